@@ -1,0 +1,1 @@
+"""See what Terraform will do with a configuration, and why."""

@@ -1,0 +1,182 @@
+"""A configuration as declarations: what the files say, before anything is evaluated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tfnb.addresses import Address
+from tfnb.errors import Diagnostic, Source, Span
+from tfnb.lang.constraints import Constraint
+from tfnb.lang.scope import Files
+from tfnb.lang.syntax import Attribute, Block, Body, Expression
+from tfnb.lang.values import Value
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """A validation, precondition, postcondition or assert block."""
+
+    condition: Expression
+    error_message: Expression
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    name: str
+    span: Span
+    constraint: Constraint | None = None
+    default: Value | None = None  # already converted; None when the variable is required
+    description: str = ""
+    sensitive: bool = False
+    ephemeral: bool = False
+    nullable: bool = True
+    validations: tuple[Condition, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    name: str
+    span: Span
+    expression: Expression
+    sensitive: bool = False
+    depends_on: tuple[Expression, ...] = ()
+    preconditions: tuple[Condition, ...] = ()
+    constraint: Constraint | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Lifecycle:
+    create_before_destroy: bool | None = None  # None when it is not written
+    prevent_destroy: bool = False
+    ignore_all_changes: bool = False
+    ignore_changes: tuple[tuple[str | int, ...], ...] = ()  # attribute paths
+    replace_triggered_by: tuple[Expression, ...] = ()
+    preconditions: tuple[Condition, ...] = ()
+    postconditions: tuple[Condition, ...] = ()
+    span: Span | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Provisioner:
+    type: str
+    span: Span
+    body: Body  # without `when` and `on_failure`; with any connection block
+    on_destroy: bool = False
+    continue_on_failure: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Resource:
+    """A resource, data or ephemeral block."""
+
+    mode: str  # "managed", "data" or "ephemeral"
+    type: str
+    name: str
+    block: Block  # as written
+    body: Body  # the provider's arguments alone, with override files merged in
+    provider: str  # "aws" or "aws.west", as this module calls it
+    count: Expression | None = None
+    for_each: Expression | None = None
+    depends_on: tuple[Expression, ...] = ()
+    lifecycle: Lifecycle = Lifecycle()
+    provisioners: tuple[Provisioner, ...] = ()
+    connection: Body | None = None
+    check: str | None = None  # the check block that a data source is nested in
+
+    @property
+    def span(self) -> Span:
+        return self.block.header
+
+    @property
+    def local_name(self) -> str:
+        return Address((), self.mode, self.type, self.name).local_name
+
+
+@dataclass(frozen=True, eq=False)
+class ProviderConfig:
+    name: str  # "aws" or "aws.west"
+    span: Span
+    body: Body  # without `alias` and `version`
+
+
+@dataclass(frozen=True, eq=False)
+class ModuleCall:
+    name: str
+    block: Block
+    source: str
+    module: Module | None  # None for a black box: a remote module that has not been downloaded
+    arguments: dict[str, Attribute]
+    count: Expression | None = None
+    for_each: Expression | None = None
+    depends_on: tuple[Expression, ...] = ()
+    providers: dict[str, str] | None = None  # the child's name for a provider to the parent's
+
+    @property
+    def span(self) -> Span:
+        return self.block.header
+
+
+@dataclass(frozen=True, eq=False)
+class Moved:
+    """Both addresses are relative to the module that holds the block."""
+
+    source: Address
+    destination: Address
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Removed:
+    source: Address
+    destroy: bool
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    name: str
+    span: Span
+    asserts: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Module:
+    """One folder's declarations. Two calls of the same folder may share one Module."""
+
+    folder: str  # from the root module, as `path.module` gives it
+    variables: dict[str, Variable] = field(default_factory=dict)
+    locals: dict[str, Attribute] = field(default_factory=dict)
+    outputs: dict[str, Output] = field(default_factory=dict)
+    resources: dict[str, Resource] = field(default_factory=dict)  # by local name: "t.n" or "data.t.n"
+    calls: dict[str, ModuleCall] = field(default_factory=dict)
+    providers: dict[str, ProviderConfig] = field(default_factory=dict)
+    provider_sources: dict[str, str] = field(default_factory=dict)  # from required_providers, in full
+    moved: tuple[Moved, ...] = ()
+    removed: tuple[Removed, ...] = ()
+    checks: dict[str, Check] = field(default_factory=dict)
+
+    def provider_source(self, name: str) -> str:
+        """The full address of the provider that this module calls "aws" or "aws.west"."""
+        kind = name.partition(".")[0]
+        if kind in self.provider_sources:
+            return self.provider_sources[kind]
+        return "terraform.io/builtin/terraform" if kind == "terraform" else f"registry.terraform.io/hashicorp/{kind}"
+
+    def tree(self, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Module]]:
+        """This module and all that it calls, parents first, each with the call names that lead to it."""
+        yield path, self
+        for name, call in self.calls.items():
+            if call.module:
+                yield from call.module.tree((*path, name))
+
+
+@dataclass(frozen=True, eq=False)
+class Configuration:
+    root: Module
+    sources: dict[str, Source]  # every configuration and tfvars file that was read, by name
+    files: Files
+    tfvars: tuple[Body, ...] = ()  # the files that Terraform loads unasked, weakest first
+    warnings: tuple[Diagnostic, ...] = ()
+    not_simulated: tuple[tuple[str, Span], ...] = ()  # a sentence for each backend, import block, black box...

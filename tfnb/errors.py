@@ -1,0 +1,128 @@
+"""Source positions, diagnostics, and the one exception that tfnb raises for bad input."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Source:
+    """One file's text, named by its path from the root module."""
+
+    name: str
+    text: str = field(repr=False)
+
+
+class Span(NamedTuple):
+    """A range of characters in a file. Lines and columns count from 1."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def file(self) -> str:
+        return self.source.name
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.text.rfind("\n", 0, self.start)
+
+    @property
+    def end_line(self) -> int:
+        return self.source.text.count("\n", 0, max(self.start, self.end - 1)) + 1
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    def __repr__(self) -> str:
+        return f"<{self}:{self.column}>"
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """One error or warning. `summary` is worded as Terraform words it."""
+
+    summary: str
+    detail: str = ""
+    range: Span | None = None
+    severity: Literal["error", "warning"] = "error"
+    address: str | None = None
+    cause: object = field(default=None, repr=False, compare=False)  # the record that an explanation starts from
+
+    def __str__(self) -> str:
+        parts = [f"{self.severity.capitalize()}: {self.summary}"]
+        place = [f"  with {self.address},"] if self.address else []
+        if self.range:
+            place += [f"  on {self.range.file} line {self.range.line}:", *_excerpt(self.range)]
+        return "\n\n".join(part for part in [*parts, "\n".join(place), self.detail] if part)
+
+
+_EXCERPT_WIDTH = 160
+
+
+def _excerpt(span: Span) -> list[str]:
+    """The span's first line, with the span underlined."""
+    text = span.source.text
+    line_start = span.start - span.column + 1
+    line_end = text.find("\n", span.start)
+    first = max(line_start, span.start - _EXCERPT_WIDTH // 2)
+    line = text[first : line_end if line_end >= 0 else None][:_EXCERPT_WIDTH].rstrip().replace("\t", " ")
+    offset = span.start - first
+    width = max(1, min(span.end - span.start, len(line) - offset))
+    margin = f"{span.line:>4}: "
+    return [margin + line, " " * (len(margin) + offset) + "^" * width]
+
+
+class Error(Exception):
+    """Bad input. Prints like Terraform's own diagnostics, and in a notebook without a traceback."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics
+        # The public API fills these in, since explaining and drawing need the layers above this one.
+        self._explain: Callable[[], Any] | None = None
+        self._bundle: Callable[[], dict[str, Any]] | None = None
+
+    def explain(self) -> Any:
+        """The chain of causes behind the first diagnostic, as a `tfnb.Explanation`."""
+        return self._explain() if self._explain else str(self)
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.diagnostics))
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        return self._bundle() if self._bundle else {"text/plain": str(self)}
+
+    def _render_traceback_(self) -> list[str]:
+        return str(self).splitlines()
+
+
+class Refusal(Error):
+    """Something that tfnb will not do, though Terraform might: `try` and `can` must not hide it."""
+
+
+def error(summary: str, detail: str = "", span: Span | None = None, *, cause: object = None) -> Error:
+    return Error(Diagnostic(summary, detail, span, cause=cause))
+
+
+def refusal(summary: str, detail: str = "", span: Span | None = None) -> Refusal:
+    return Refusal(Diagnostic(summary, detail, span))
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append to a detail, or nothing when no choice is close."""
+    import difflib
+
+    close = difflib.get_close_matches(word, list(choices), n=1)
+    return f' Did you mean "{close[0]}"?' if close else ""

@@ -1,0 +1,1 @@
+"""The Terraform language: from text to syntax, and from syntax to values."""

@@ -1,0 +1,88 @@
+"""What the evaluator needs from the world around an expression."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from tfnb.errors import Span
+from tfnb.lang.syntax import Expression
+from tfnb.lang.values import Value
+from tfnb.semantics import Semantics
+
+
+class Lazy(ABC):
+    """A tuple or object whose keys are known, and whose elements are computed when indexed.
+
+    A counted block is one. This keeps `a[count.index]` linear, and tells the engine which instances were read.
+    """
+
+    __slots__ = ()
+
+    @abstractmethod
+    def keys(self) -> range | Collection[str]:
+        """A range for a tuple; names, in order, for an object."""
+
+    @abstractmethod
+    def element(self, key: int | str) -> Value | Lazy:
+        """One element. The key must be one of `keys()`."""
+
+    @abstractmethod
+    def whole(self) -> Value:
+        """Every element, as an ordinary value."""
+
+
+class Files(Protocol):
+    """The files that functions may read. Paths start at the root module; a forbidden one raises a Refusal."""
+
+    def read(self, path: str) -> bytes | None:
+        """The file's content, or None when there is no such file."""
+
+    def is_folder(self, path: str) -> bool: ...
+
+    def list(self, folder: str) -> Sequence[str]:
+        """Every file at any depth under the folder, relative to it and sorted."""
+
+    def absolute(self, path: str) -> str: ...
+
+
+@dataclass(frozen=True, slots=True)
+class World:
+    """What functions may know besides their arguments."""
+
+    rules: Semantics
+    files: Files
+    plan_time: float | None = None  # seconds since 1970; None while validating
+    now: float | None = None  # None until apply, so timestamp() and uuid() are unknown
+    seed: int = 0
+
+
+class Scope(ABC):
+    """The names that an expression can see."""
+
+    __slots__ = ()
+
+    @property
+    @abstractmethod
+    def world(self) -> World: ...
+
+    @abstractmethod
+    def lookup(self, name: tuple[str, ...], span: Span) -> Value | Lazy:
+        """The value of ("var", "n"), ("aws_vpc", "main"), ("data", "aws_ami", "x"), ("module", "m"), ("self",)..."""
+
+    def root_value(self, name: str) -> Value | None:
+        """A value bound to a bare name, as in a template file. It hides any reference with that root."""
+        return None
+
+    def skipped(self, expression: Expression, bound: Collection[str] = ()) -> None:  # noqa: B027
+        """Told of code that an unknown kept from running. `bound` has the `for` variables around it."""
+
+    def for_type_only(self) -> Scope:
+        """The scope for a conditional's untaken arm, which lends its type and nothing else."""
+        return self
+
+    def entropy(self) -> str:
+        """Text that differs from one call to the next and is the same in every run, for uuid() and bcrypt()."""
+        return ""

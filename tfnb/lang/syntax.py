@@ -1,0 +1,155 @@
+"""The syntax tree. Every node knows its place in the source, and none changes after parsing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from tfnb.errors import Span
+from tfnb.lang.values import Value
+
+
+@dataclass(slots=True, eq=False)
+class Expression:
+    span: Span
+
+
+@dataclass(slots=True, eq=False)
+class Literal(Expression):
+    """A number, bool, null, string without interpolation, or a bare word used as an object key."""
+
+    value: Value
+
+
+@dataclass(slots=True, eq=False)
+class Name(Expression):
+    """The root of a reference, such as `var` or `aws_vpc`, or a `for` variable."""
+
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class GetAttribute(Expression):
+    source: Expression
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Index(Expression):
+    """`source[key]`, or the legacy `source.0`."""
+
+    source: Expression
+    key: Expression
+
+
+@dataclass(slots=True, eq=False)
+class SplatItem(Expression):
+    """Stands for the current element at the root of `Splat.each`."""
+
+
+@dataclass(slots=True, eq=False)
+class Splat(Expression):
+    source: Expression
+    each: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Parentheses(Expression):
+    inner: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Unary(Expression):
+    operator: str
+    operand: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Binary(Expression):
+    operator: str
+    left: Expression
+    right: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Conditional(Expression):
+    condition: Expression
+    if_true: Expression
+    if_false: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Call(Expression):
+    name: str  # with any namespace: "provider::aws::arn_parse"
+    arguments: tuple[Expression, ...]
+    expand_last: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class TupleOf(Expression):
+    items: tuple[Expression, ...]
+
+
+@dataclass(slots=True, eq=False)
+class ObjectOf(Expression):
+    items: tuple[tuple[Expression, Expression], ...]
+
+
+@dataclass(slots=True, eq=False)
+class For(Expression):
+    """A `for` that makes an object when it has a `key`, and a tuple otherwise."""
+
+    key_name: str | None
+    value_name: str
+    collection: Expression
+    key: Expression | None
+    value: Expression
+    condition: Expression | None = None
+    grouped: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Template(Expression):
+    """Parts joined as a string, with escapes, strip markers and indents already applied.
+
+    `%{ if }` is a Conditional of two Templates, and `%{ for }` is a TemplateFor.
+    """
+
+    parts: tuple[Expression, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Interpolation(Expression):
+    """`"${inner}"` with nothing around it, which keeps the inner value's type."""
+
+    inner: Expression
+
+
+@dataclass(slots=True, eq=False)
+class TemplateFor(Expression):
+    loop: For
+
+
+@dataclass(slots=True, eq=False)
+class Attribute:
+    name: str
+    expression: Expression
+    span: Span
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    type: str
+    labels: tuple[str, ...]
+    body: Body
+    header: Span  # the type and labels
+    span: Span  # up to the closing brace
+
+
+@dataclass(slots=True, eq=False)
+class Body:
+    """What stands between braces. JSON cannot tell a block from an object, so there both are attributes."""
+
+    attributes: dict[str, Attribute]
+    blocks: tuple[Block, ...]
+    span: Span
+    from_json: bool = False

@@ -1,0 +1,89 @@
+"""What the engine asks of a provider."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from tfnb.lang.schema import Schema
+from tfnb.lang.scope import World
+from tfnb.lang.values import ObjectValue
+
+
+class Cloud(Protocol):
+    """The simulated world outside: whatever the state holds at this moment."""
+
+    def objects(self, resource_type: str) -> Iterable[ObjectValue]: ...
+
+
+@dataclass(slots=True)
+class Request:
+    """Who is asking, and in what surroundings."""
+
+    address: str
+    world: World  # at apply, `now` is set
+    cloud: Cloud
+    settings: ObjectValue  # the provider's configuration, which may hold unknowns during plan
+    generation: int = 0  # with the address and the seed, makes a replacement's id differ from the old one
+
+
+class Planned(NamedTuple):
+    """The object that a change would leave. When nothing changes, `value` is the prior object itself."""
+
+    value: ObjectValue
+    changed: tuple[str, ...] = ()  # the arguments that differ from the prior object
+    forces_replacement: tuple[str, ...] = ()  # those of them that cannot be changed in place
+
+
+class ResourceModel(ABC):
+    """One resource type. A provider's failure is raised as an Error; the engine adds the address and line."""
+
+    schema: Schema
+
+    def validate(self, config: ObjectValue) -> None:  # noqa: B027
+        """Rejects arguments that the schema alone lets through."""
+
+    @abstractmethod
+    def plan_create(self, config: ObjectValue, request: Request) -> ObjectValue:
+        """A new object, with an unknown, whose origin is this address, for each value that apply decides."""
+
+    @abstractmethod
+    def plan_update(self, prior: ObjectValue, config: ObjectValue, request: Request) -> Planned: ...
+
+    @abstractmethod
+    def apply(self, prior: ObjectValue | None, planned: ObjectValue, request: Request) -> ObjectValue:
+        """Creates or updates. `planned` was planned again, with every argument known."""
+
+    @abstractmethod
+    def restore(self, stored: ObjectValue, address: str) -> ObjectValue:
+        """Gives types back to an object that was read from JSON."""
+
+    def assumptions(self, action: str, changed: tuple[str, ...] = ()) -> Iterable[str]:
+        """A sentence for each guess behind a "create", "update", "replace" or "no-op"."""
+        return ()
+
+
+class DataModel(ABC):
+    """One data source type."""
+
+    schema: Schema
+
+    def validate(self, config: ObjectValue) -> None:  # noqa: B027
+        """Rejects arguments that the schema alone lets through."""
+
+    @abstractmethod
+    def plan_read(self, config: ObjectValue, request: Request) -> ObjectValue:
+        """What a deferred read shows: its arguments, and unknowns for the rest."""
+
+    @abstractmethod
+    def read(self, config: ObjectValue, request: Request) -> ObjectValue: ...
+
+    @abstractmethod
+    def restore(self, stored: ObjectValue, address: str) -> ObjectValue:
+        """Gives types back to a result that was read from JSON."""
+
+    def assumptions(self) -> Iterable[str]:
+        """A sentence for each guess behind a read."""
+        return ()
