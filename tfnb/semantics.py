@@ -16,6 +16,9 @@ class Semantics:
     separate_refresh_walk: bool = False
     """Data sources are read in a walk of their own, against the prior state, before planning starts."""
 
+    planning_reads: bool = True
+    """Planning may read a data source. Without this, one that has no stored result waits for apply."""
+
     state_keeps_empty_blocks: bool = False
     """State remembers a block that has no instances."""
 
@@ -45,6 +48,9 @@ class Semantics:
 
     destroy_follows_configuration: bool = False
     """Destroy order and targeted destroys come from the configuration, not only from state."""
+
+    provider_source_addresses: bool = True
+    """A provider's node is named by its source address, not `provider.aws`."""
 
     modern_language: bool = True
     """moved, removed, check, conditions, replace_triggered_by, optional() and the newer functions exist."""
@@ -97,7 +103,9 @@ _V0_13 = replace(
 )
 _V0_12 = replace(
     _V0_13,
+    planning_reads=False,
     state_keeps_empty_blocks=True,
+    provider_source_addresses=False,
     module_meta_arguments=False,
     depends_on_defers="always",
     reference_defers="by instance",

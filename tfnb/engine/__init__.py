@@ -1,0 +1,1 @@
+"""Evaluating a configuration: expand, plan and apply."""

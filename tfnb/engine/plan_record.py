@@ -1,0 +1,44 @@
+"""The results of expanding and of planning."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tfnb.config.model import Configuration
+from tfnb.engine.records import Options, OutputChange, PlannedChange
+from tfnb.errors import Diagnostic
+from tfnb.graphs.blocks import BlockGraph
+from tfnb.graphs.model import Waits
+from tfnb.state import Snapshot
+
+if TYPE_CHECKING:
+    from tfnb.engine.planning import PlanWalk
+
+
+@dataclass(frozen=True, eq=False)
+class ExpansionRecord:
+    blocks: BlockGraph  # `.waits` is the plan graph
+    instances: dict[str, list[str]]  # every resource and data block, empty ones too, to its instances
+    graph: Waits  # how the instances would wait for one another if all were new
+
+
+@dataclass(frozen=True, eq=False)
+class PlanRecord:
+    configuration: Configuration
+    options: Options
+    blocks: BlockGraph
+    walk: PlanWalk  # the cells: every value, and what each one read
+    prior: Snapshot  # the state after moves and refresh, which apply starts from
+    changes: dict[str, PlannedChange]  # by name, in natural order, with no-ops
+    outputs: dict[str, OutputChange]
+    assumptions: tuple[str, ...]
+    warnings: tuple[Diagnostic, ...]
+    build_order: Callable[[], Waits]
+
+    @cached_property
+    def order(self) -> Waits:
+        """The apply graph."""
+        return self.build_order()
