@@ -1,0 +1,63 @@
+"""Runs the LALR table over the tokens, building each node as its rule completes."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tfnb.errors import Source, Span
+from tfnb.lang.parse.lexer import Lexer
+from tfnb.lang.parse.mistakes import unexpected_token
+from tfnb.lang.parse.nodes import BUILDERS, Builder
+from tfnb.lang.parse.table import load_table
+from tfnb.lang.parse.tokens import END, Token
+
+
+def parse_whole(source: Source, read: Callable[[Lexer], list[Token]], start: str) -> Any:
+    return _run(source, read(Lexer(source.text, functools.partial(Span, source))), start)
+
+
+def parse_string(source: Source, text: str, places: Sequence[int], read: Callable[[Lexer], list[Token]]) -> Any:
+    """Parses the content of a string. `places` says where in the file each character was written."""
+    tokens = read(Lexer(text, lambda start, end: Span(source, places[start], places[end])))
+    for token in tokens:
+        token.start, token.end = places[token.start], places[token.end]
+    return _run(source, tokens, "whole_expression")
+
+
+@functools.cache
+def _rules() -> list[tuple[str, int, Builder | None]]:
+    return [(symbol, length, BUILDERS.get(node)) for symbol, node, length in load_table().rules]
+
+
+def _run(source: Source, tokens: list[Token], start: str) -> Any:
+    """A rule without a builder leaves its parts on `values`, where they become parts of the rule around it."""
+    table, rules = load_table(), _rules()
+    rows, final = table.rows, table.ends[start]
+    state = table.starts[start]
+    states = [state]
+    firsts = [0]  # for each state, where the parts of its symbol begin in `values`
+    values: list[Any] = []
+    for position, token in enumerate(tokens):
+        kind = token.kind
+        while (action := rows[state].get(kind)) is not None and action < 0:
+            symbol, length, build = rules[~action]
+            if length > 1:
+                del states[1 - length :], firsts[1 - length :]
+            elif length == 0:
+                states.append(state)
+                firsts.append(len(values))
+            if build:
+                first = firsts[-1]
+                values[first:] = (build(source, values[first:]),)
+            state = states[-1] = rows[states[-2]][symbol]
+        if action is None:
+            if kind == END and state == final:
+                break
+            raise unexpected_token(source, tokens[: position + 1], rows[state], in_file=start == "start")
+        state = action
+        states.append(state)
+        firsts.append(len(values))
+        values.append(token)
+    return values[0]
