@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -13,7 +14,7 @@ from tfnb.lang.values import Value
 from tfnb.semantics import Semantics
 
 
-class Lazy(ABC):
+class Lazy:  # not an ABC, which would slow the isinstance test that every value goes through
     """A tuple or object whose keys are known, and whose elements are computed when indexed.
 
     A counted block is one. This keeps `a[count.index]` linear, and tells the engine which instances were read.
@@ -72,7 +73,7 @@ class Scope(ABC):
     def lookup(self, name: tuple[str, ...], span: Span) -> Value | Lazy:
         """The value of ("var", "n"), ("aws_vpc", "main"), ("data", "aws_ami", "x"), ("module", "m"), ("self",)..."""
 
-    def root_value(self, name: str) -> Value | None:
+    def root_value(self, name: str) -> Value | Lazy | None:
         """A value bound to a bare name, as in a template file. It hides any reference with that root."""
         return None
 
@@ -86,3 +87,47 @@ class Scope(ABC):
     def entropy(self) -> str:
         """Text that differs from one call to the next and is the same in every run, for uuid() and bcrypt()."""
         return ""
+
+
+def force(value: Value | Lazy) -> Value:
+    return value.whole() if isinstance(value, Lazy) else value
+
+
+class Bound(Scope):
+    """A scope with some bare names added: `for` variables, a dynamic block's iterator, a template's variables.
+
+    A name may be bound to a function, which is called when the name is used.
+    """
+
+    __slots__ = ("names", "outer")
+
+    def __init__(self, scope: Scope, names: Mapping[str, Value | Lazy | Callable[[], Value | Lazy]]) -> None:
+        self.outer = scope
+        self.names = names
+
+    @property
+    def world(self) -> World:
+        return self.outer.world
+
+    def lookup(self, name: tuple[str, ...], span: Span) -> Value | Lazy:
+        return self.outer.lookup(name, span)
+
+    def root_value(self, name: str) -> Value | Lazy | None:
+        value = self.names.get(name)
+        if value is None:
+            return self.outer.root_value(name)
+        return value() if callable(value) else value
+
+    def skipped(self, expression: Expression, bound: Collection[str] = ()) -> None:
+        self.outer.skipped(expression, {*bound, *self.names})
+
+    def for_type_only(self) -> Scope:
+        outer = self.outer.for_type_only()
+        if outer is self.outer:
+            return self
+        twin = copy(self)
+        twin.outer = outer
+        return twin
+
+    def entropy(self) -> str:
+        return self.outer.entropy()

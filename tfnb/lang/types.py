@@ -5,12 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Primitive:
+    """There are only the four below, so they compare by identity, which is quick."""
+
     name: str
 
     def __str__(self) -> str:
         return self.name
+
+    def __reduce__(self) -> str:
+        return "DYNAMIC" if self is DYNAMIC else self.name.upper()  # a copy is the same object
 
 
 STRING = Primitive("string")
@@ -55,6 +60,7 @@ class TupleType:
 class ObjectType:
     attributes: dict[str, Type]
     optional: frozenset[str] = frozenset()  # only in a constraint
+    open: bool = False  # a resource whose schema tfnb does not have: it may have other attributes
 
     def __hash__(self) -> int:
         return hash(frozenset(self.attributes))
@@ -64,3 +70,44 @@ class ObjectType:
 
 
 Type = Primitive | ListType | SetType | MapType | TupleType | ObjectType
+CollectionType = ListType | SetType | MapType
+
+
+def has_dynamic(type_: Type) -> bool:
+    """Some part of the type is `any`."""
+    match type_:
+        case Primitive():
+            return type_ is DYNAMIC
+        case TupleType():
+            return any(map(has_dynamic, type_.elements))
+        case ObjectType():
+            return any(map(has_dynamic, type_.attributes.values()))
+    return has_dynamic(type_.element)
+
+
+def without_optional(type_: Type) -> Type:
+    """The type of the values that a constraint gives, in which every attribute is present."""
+    match type_:
+        case Primitive():
+            return type_
+        case TupleType():
+            return TupleType(tuple(map(without_optional, type_.elements)))
+        case ObjectType():
+            attributes = {name: without_optional(item) for name, item in type_.attributes.items()}
+            return ObjectType(attributes, open=type_.open)
+    return type(type_)(without_optional(type_.element))
+
+
+def conforms(given: Type, wanted: Type) -> bool:
+    """The types are the same, except where `wanted` says `any`."""
+    if wanted is DYNAMIC:
+        return True
+    if isinstance(given, TupleType) and isinstance(wanted, TupleType):
+        return len(given.elements) == len(wanted.elements) and all(map(conforms, given.elements, wanted.elements))
+    if isinstance(given, ObjectType) and isinstance(wanted, ObjectType):
+        return given.attributes.keys() == wanted.attributes.keys() and all(
+            conforms(item, wanted.attributes[name]) for name, item in given.attributes.items()
+        )
+    if isinstance(given, CollectionType) and isinstance(wanted, CollectionType):
+        return type(given) is type(wanted) and conforms(given.element, wanted.element)
+    return given == wanted

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 
-from tfnb.errors import Span
+from tfnb import limits
+from tfnb.errors import Span, refusal
 from tfnb.lang.types import (
     BOOL,
     DYNAMIC,
@@ -68,18 +69,25 @@ class Sensitive:
 
 
 @dataclass(slots=True)
-class TupleValue:
+class _Container:
+    """Remembers what it holds, so that asking again about a large value costs nothing."""
+
+    _survey: tuple[int, int, int] | None = field(default=None, init=False, repr=False, compare=False)
+
+
+@dataclass(slots=True)
+class TupleValue(_Container):
     items: tuple[Value, ...]
 
 
 @dataclass(slots=True)
-class ListValue:
+class ListValue(_Container):
     element_type: Type
     items: tuple[Value, ...]
 
 
 @dataclass(slots=True)
-class SetValue:
+class SetValue(_Container):
     """Its items are distinct and in Terraform's order: build one with `sets.make_set`."""
 
     element_type: Type
@@ -87,7 +95,7 @@ class SetValue:
 
 
 @dataclass(slots=True)
-class MapValue:
+class MapValue(_Container):
     """Entries are in no particular order; whatever iterates sorts the keys."""
 
     element_type: Type
@@ -95,7 +103,7 @@ class MapValue:
 
 
 @dataclass(slots=True)
-class ObjectValue:
+class ObjectValue(_Container):
     """`missing` answers for the attributes of a resource whose schema tfnb does not have."""
 
     entries: dict[str, Value]
@@ -108,28 +116,38 @@ Mapping = MapValue | ObjectValue
 Value = str | bool | Number | Null | Unknown | Sensitive | Sequence | Mapping
 
 
+_SCALAR_TYPES: dict[type, Type] = {str: STRING, bool: BOOL, int: NUMBER, BigFloat: NUMBER}
+
+
 def type_of(value: Value) -> Type:
+    if scalar := _SCALAR_TYPES.get(type(value)):
+        return scalar
     match value:
-        case str():
-            return STRING
-        case bool():
-            return BOOL
-        case int() | BigFloat():
-            return NUMBER
         case Null() | Unknown():
             return value.type
-        case Sensitive():
-            return type_of(value.value)
-        case ListValue():
-            return ListType(value.element_type)
-        case SetValue():
-            return SetType(value.element_type)
-        case MapValue():
-            return MapType(value.element_type)
+        case ObjectValue():
+            attributes = {name: type_of(item) for name, item in value.entries.items()}
+            return ObjectType(attributes, open=value.missing is not None)
         case TupleValue():
             return TupleType(tuple(map(type_of, value.items)))
-        case ObjectValue():
-            return ObjectType({name: type_of(item) for name, item in value.entries.items()})
+        case ListValue():
+            return ListType(value.element_type)
+        case MapValue():
+            return MapType(value.element_type)
+        case SetValue():
+            return SetType(value.element_type)
+        case Sensitive():
+            return type_of(value.value)
+    return STRING if isinstance(value, str) else NUMBER
+
+
+def children(value: Value) -> Iterable[Value]:
+    """What stands directly inside a value."""
+    if isinstance(value, Sequence):
+        return value.items
+    if isinstance(value, Mapping):
+        return value.entries.values()
+    return (value.value,) if isinstance(value, Sensitive) else ()
 
 
 def walk(value: Value) -> Iterator[Value]:
@@ -138,26 +156,85 @@ def walk(value: Value) -> Iterator[Value]:
     while todo:
         item = todo.pop()
         yield item
-        if isinstance(item, Sensitive):
-            todo.append(item.value)
-        elif isinstance(item, Sequence):
-            todo += reversed(item.items)
+        if type(item) in _SCALAR_TYPES:
+            continue
+        if isinstance(item, Sequence):
+            todo += item.items[::-1]
         elif isinstance(item, Mapping):
             todo += reversed(item.entries.values())
+        elif isinstance(item, Sensitive):
+            todo.append(item.value)
+
+
+_UNKNOWN, _PLACEHOLDER, _SENSITIVE = 1, 2, 4
+_CHARACTERS_PER_PART = 16
+_MOST_PARTS = 10 * limits.COLLECTION_ITEMS
+
+
+def _survey(value: Value) -> tuple[int, int, int]:
+    """What a value holds anywhere inside (as the flags above), how many parts it has, and how deep it is."""
+    if isinstance(value, _Container):
+        if value._survey is None:
+            value._survey = _survey_all(children(value))
+        return value._survey
+    if isinstance(value, Unknown):
+        return _UNKNOWN if value.placeholder is None else _PLACEHOLDER, 1, 0
+    if isinstance(value, Sensitive):
+        holds, parts, depth = _survey(value.value)
+        return holds | _SENSITIVE, parts, depth
+    return 0, 1, 0
+
+
+def _survey_all(items: Iterable[Value]) -> tuple[int, int, int]:
+    holds = parts = depth = characters = 0
+    for item in items:
+        parts += 1
+        if type(item) is str:
+            characters += len(item)
+        elif type(item) not in _SCALAR_TYPES:
+            inner_holds, inner_parts, inner_depth = _survey(item)
+            holds |= inner_holds
+            parts += inner_parts - 1
+            if inner_depth > depth:
+                depth = inner_depth
+    return holds, 1 + parts + characters // _CHARACTERS_PER_PART, depth + 1
+
+
+def within_limits(value: Value, span: Span | None) -> Value:
+    """Refuses a value that is too large or too deep. Shared parts count each time, as they do when printed."""
+    _, parts, depth = _survey(value)
+    if parts > _MOST_PARTS:
+        raise refusal("Value too large", f"tfnb handles values of up to {_MOST_PARTS:,} parts in all.", span)
+    if depth > limits.NESTING:
+        raise refusal("Value nested too deeply", f"tfnb handles values up to {limits.NESTING} levels deep.", span)
+    return value
 
 
 def first_unknown(value: Value) -> Unknown | None:
     """The first part that is known only after apply. Placeholders do not count."""
-    return next((item for item in walk(value) if isinstance(item, Unknown) and item.placeholder is None), None)
+    if type(value) in _SCALAR_TYPES or not _survey(value)[0] & _UNKNOWN:
+        return None
+    while not isinstance(value, Unknown):
+        for item in children(value):
+            if type(item) not in _SCALAR_TYPES and _survey(item)[0] & _UNKNOWN:
+                value = item
+                break
+        else:
+            return None
+    return value
 
 
 def is_wholly_known(value: Value) -> bool:
     """No part is an unknown or a placeholder."""
-    return not any(isinstance(item, Unknown) for item in walk(value))
+    return type(value) in _SCALAR_TYPES or not _survey(value)[0] & (_UNKNOWN | _PLACEHOLDER)
+
+
+def has_placeholder(value: Value) -> bool:
+    return type(value) not in _SCALAR_TYPES and bool(_survey(value)[0] & _PLACEHOLDER)
 
 
 def has_sensitive(value: Value) -> bool:
-    return any(isinstance(item, Sensitive) for item in walk(value))
+    return type(value) not in _SCALAR_TYPES and bool(_survey(value)[0] & _SENSITIVE)
 
 
 def mark(value: Value, sensitive: bool = True) -> Value:
