@@ -111,7 +111,7 @@ class _Reader:
 
     def _missing_comma(self, what: str, opener: Span) -> Error:
         if not self._text:
-            return error(f"Unclosed {what}", f"This {opener.text} is never closed.", opener)
+            return error("Unclosed object", f"This {opener.text} is never closed.", opener)
         if self._text in ("]", "}"):
             summary = "Mismatched braces" if what == "object" else "Mismatched brackets"
             return error(summary, f"This does not close the {opener.text} on line {opener.line}.", self._span)

@@ -10,7 +10,7 @@ from tfnb import limits
 from tfnb.errors import Error, Span, error, refusal
 from tfnb.lang.parse.mistakes import bad_character
 from tfnb.lang.parse.strings import ESCAPE, SPACE, decode_escape
-from tfnb.lang.parse.tokens import END, KEYWORDS, OPERATORS, WORDS, Token
+from tfnb.lang.parse.tokens import END, KEYWORDS, OPERATORS, SEQUENCE_STARTS, WORDS, Token
 
 # Any character beyond ASCII passes here, and `_check_name` looks closer.
 _NAME = r"(?:[A-Za-z_]|[^\0-\x7f])(?:[\w-]+|[^\0-\x7f])*+"
@@ -21,7 +21,8 @@ _CODE = re.compile(
     | (?P<newline>(?:\r?\n)++)
     | (?P<plain_string>"[^"\\$%\r\n]*+")
     | (?P<comment>{_COMMENT})
-    | (?P<template>"|<<-?{_NAME}\r?\n)
+    | (?P<quote>")
+    | (?P<heredoc><<-?{_NAME}\r?\n)
     | (?P<open_comment>/\*)
     | (?P<operator>[=!<>]=|=>|&&|\|\||::|\.\.\.|[-=.,:?<>+*/%!])
     | (?P<opener>[(\[{{])
@@ -109,12 +110,17 @@ class Lexer:
                     return end
             elif group == "number":
                 add(Token("NUMBER", text, start, end))
-            elif group == "template":
+            elif group == "quote":
+                self._open(_Level("OPEN_QUOTE", closer=text), start, end)
+                return end
+            elif group == "heredoc":
                 marker = text.removeprefix("<<").removeprefix("-").rstrip("\r\n")
                 self._open(_Level("TEMPLATE_START", closer=marker), start, end)
                 return end
             elif group == "open_comment":
-                add(Token("OPEN_COMMENT", text, start, end))
+                # To Terraform a comment with no end is two operators, which no rule takes in a row.
+                self._add("SLASH", start, end)
+                self._add("ASTERISK", start, end)
                 break
             elif group == "other":
                 raise bad_character(text, self._locate(start, end))
@@ -149,7 +155,7 @@ class Lexer:
         while levels[-1].kind in ("LPAR", "LSQB"):
             levels.pop()
         closed = levels.pop().kind if len(levels) > 1 else ""
-        fits = bracket == "}" or closed in ("INTERP_START", "DIRECTIVE_START")
+        fits = bracket == "}" or closed in SEQUENCE_STARTS
         self._add("RBRACE" if fits else "STRAY_STRIP_MARKER", start, end)
 
     def _quoted(self, start: int) -> int | None:

@@ -7,11 +7,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from tfnb.errors import Error, Source, Span, error
-from tfnb.lang.parse.tokens import CLOSERS, END, KEYWORDS, OPENERS, WORDS, Token
+from tfnb.lang.parse.tokens import CLOSERS, END, OPENERS, WORDS, Token
 
 _Mistake = tuple[str, str]  # a summary and its detail
 
-_STRINGS = ("PLAIN_STRING", "TEMPLATE_START")
+_STRINGS = ("PLAIN_STRING", "OPEN_QUOTE")
 _CHARACTER_ADVICE = {
     "'": 'Strings take "double quotes".',
     "`": 'Strings take "double quotes". For text of several lines, use a heredoc (<<EOT).',
@@ -49,10 +49,10 @@ def unexpected_token(source: Source, tokens: list[Token], expected: Collection[s
     """The error for the last of `tokens`. `expected` holds the kinds that could have stood there."""
     *read, found = tokens
     place = _innermost(read, Token("FILE" if in_file else "EXPRESSION", "", 0, 0))
-    summary, detail = _in_expression(place, found, expected) or _in_brackets(place, found)
+    summary, detail = _in_expression(place, found, expected) or _in_brackets(place, found, expected)
     opener = Span(source, place.opener.start, place.opener.end)
     span = Span(source, found.start, found.end)
-    if found.kind == "OPEN_COMMENT":
+    if span.text == "/*":
         detail = "This comment has no closing */."
     elif found.kind == END and opener.text:
         span = opener
@@ -85,7 +85,7 @@ def _in_expression(place: _Place, found: Token, expected: Collection[str]) -> _M
         return "Missing function name", "A function's name must follow ::."
     if kinds[-2:-1] == ["COLONS"]:
         return "Missing open parenthesis", "A name with :: is a function, and needs its arguments in parentheses."
-    if "expression" in expected or "unary_expr" in expected or _between_items(place):
+    if "NOT" in expected:  # which can only start an expression
         if found.kind == END:
             return "Missing expression", "The text ends where a value is needed."
         if found.kind == "NEWLINE":
@@ -94,17 +94,9 @@ def _in_expression(place: _Place, found: Token, expected: Collection[str]) -> _M
     unanswered = 0
     for kind in kinds:
         unanswered = max(0, unanswered + (kind == "QMARK") - (kind == "COLON"))
-    if unanswered and found.kind != "OPEN_COMMENT":
+    if unanswered:
         return "Missing false expression in conditional", "A conditional needs both results: condition ? a : b."
-    if found.kind == "OPEN_COMMENT" and "SLASH" in expected:
-        return "Invalid expression", ""
     return None
-
-
-def _between_items(place: _Place) -> bool:
-    """Whether a new item of a tuple, call or object should start here."""
-    is_list = place.opener.kind in ("LPAR", "LSQB", "LBRACE") and not _is_for(place)
-    return is_list and not place.since("NEWLINE", "COMMA")
 
 
 def _is_for(place: _Place) -> bool:
@@ -117,7 +109,7 @@ def _follows_value(place: _Place) -> bool:
     return place.before in CLOSERS or place.before in ("NAME", "NUMBER", "PLAIN_STRING")
 
 
-def _in_brackets(place: _Place, found: Token) -> _Mistake:
+def _in_brackets(place: _Place, found: Token, expected: Collection[str]) -> _Mistake:
     if _is_for(place):
         form = "[for x in xs : value]" if place.opener.kind == "LSQB" else "{for k, v in xs : key => value}"
         return "Invalid 'for' expression", f'The form is {form}, and "if condition" may come last.'
@@ -133,9 +125,12 @@ def _in_brackets(place: _Place, found: Token) -> _Mistake:
         case "INTERP_START":
             return _in_interpolation(found)
         case "DIRECTIVE_START":
-            return _in_directive(place)
+            return _in_directive(place, found)
+        case "OPEN_QUOTE":
+            return _in_string(found, expected)
         case "TEMPLATE_START":
-            return _in_template(place)
+            marker = place.opener.text.lstrip("<-").strip()
+            return "Unterminated template string", f"This heredoc needs {marker} alone on a line, and a line break."
     return "Extra characters after expression", "The expression is complete before this point."
 
 
@@ -198,23 +193,30 @@ def _in_object(place: _Place, found: Token) -> _Mistake:
 
 
 def _in_interpolation(found: Token) -> _Mistake:
-    if found.kind == END or (found.kind in _STRINGS and not found.text.startswith("<<")):
+    if found.kind in (END, *_STRINGS):
         return "Unclosed template interpolation sequence", "This ${ has no closing }."
     detail = "${...} holds one expression. If it is meant for another program, such as a shell, write $${...}."
     return "Extra characters after interpolation expression", detail
 
 
-def _in_directive(place: _Place) -> _Mistake:
+def _has_collection(loop: _Place) -> bool:
+    """Whether a `for` has got past its names and `in`."""
+    kinds = loop.since()
+    return kinds[4:5] == ["IN"] if kinds[2:3] == ["COMMA"] else kinds[2:3] == ["IN"]
+
+
+def _in_directive(place: _Place, found: Token) -> _Mistake:
     if not place.tokens:
-        return "Invalid template directive", "%{ starts if, else, endif, for or endfor. To keep it as text, write %%{."
-    keyword = place.tokens[0].text
-    if keyword == "for" and not any(token.kind == KEYWORDS["in"] for token in place.tokens[2:]):
+        summary = "Invalid template control keyword" if found.kind in WORDS else "Invalid template directive"
+        return summary, "%{ starts if, else, endif, for or endfor. To keep it as text, write %%{."
+    if place.tokens[0].kind == "FOR" and not _has_collection(place):
         return "Invalid 'for' directive", "The form is %{ for x in xs } or %{ for k, v in xs }."
-    return f"Extra characters in {keyword} marker", "The directive is complete before this point, and needs its }."
+    detail = "The directive is complete before this point, and needs its }."
+    return f"Extra characters in {place.tokens[0].text} marker", detail
 
 
-def _in_template(place: _Place) -> _Mistake:
-    if place.opener.text == '"':
-        return "Unterminated template string", "This string has no closing quote."
-    marker = place.opener.text.lstrip("<-").strip()
-    return "Unterminated template string", f"This heredoc needs {marker} alone on a line, with a line break after it."
+def _in_string(found: Token, expected: Collection[str]) -> _Mistake:
+    if found.kind != END:
+        return "Invalid string literal", "A block's label is plain text: it cannot hold ${...} or %{...}."
+    summary = "Unterminated template string" if "INTERP_START" in expected else "Unterminated string literal"
+    return summary, "This string has no closing quote."

@@ -58,8 +58,6 @@ def _block(source: Source, parts: list[Any]) -> Block:
         if type(part) is Literal:
             labels.append(str(part.value))
             header_end = part.span.end
-        elif type(part) is not Token:
-            raise error("Invalid string literal", "A label is plain text: it cannot hold ${...} or %{...}.", part.span)
         elif part.kind != "BODY_START":
             labels.append(part.text)
             header_end = part.end
@@ -193,6 +191,7 @@ BUILDERS: dict[str, Builder] = {
     "literal_value": _name,
     "int_lit": _number,
     "string": _string,
+    "label": _string,
     "parentheses": lambda source, parts: syntax.Parentheses(_between(source, parts), parts[1]),
     "unary_op": _unary,
     "binary_op": _binary,
