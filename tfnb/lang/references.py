@@ -133,20 +133,13 @@ def _iterator_name(label: str, iterator: Expression | None) -> str:
 
 def _json_member(name: str, value: Expression, bound: frozenset[str]) -> _Scoped:
     """Without a schema any object may be a block, so a `dynamic` key counts at every depth."""
-    if name == "dynamic":
-        for label, blocks in _json_members(value):
-            for block in blocks.items if isinstance(blocks, syntax.TupleOf) else [blocks]:
-                arguments = dict(_json_members(block))
-                if "for_each" not in arguments:
-                    yield block, bound
-                    continue
-                inner = bound | {_iterator_name(label, arguments.pop("iterator", None))}
-                for argument, part in arguments.items():
-                    yield from _json_member(argument, part, bound if argument == "for_each" else inner)
-        if not isinstance(value, ObjectOf | syntax.TupleOf):
-            yield value, bound
-    elif name == "//":
+    if name == "//":
         return
+    if name == "dynamic" and (blocks := _json_dynamic_blocks(value)):
+        for label, arguments in blocks:
+            inner = bound | {_iterator_name(label, arguments.pop("iterator", None))}
+            for argument, part in arguments.items():
+                yield from _json_member(argument, part, bound if argument == "for_each" else inner)
     elif isinstance(value, ObjectOf):
         for key, part in value.items:
             yield key, bound
@@ -158,11 +151,24 @@ def _json_member(name: str, value: Expression, bound: frozenset[str]) -> _Scoped
         yield value, bound
 
 
-def _json_members(value: Expression) -> Iterator[tuple[str, Expression]]:
-    """The members of an object, or of an array of objects."""
-    for part in value.items if isinstance(value, syntax.TupleOf) else [value]:
-        if isinstance(part, ObjectOf):
-            yield from ((str(key.value), item) for key, item in part.items if isinstance(key, Literal))
+def _json_dynamic_blocks(value: Expression) -> list[tuple[str, dict[str, Expression]]]:
+    """Each block's label and arguments, or nothing if this is plain data that happens to be called "dynamic"."""
+    blocks = [
+        (label, _json_members(block))
+        for labelled in _one_or_many(value)
+        for label, part in _json_members(labelled).items()
+        for block in _one_or_many(part)
+    ]
+    return blocks if all("for_each" in arguments for _, arguments in blocks) else []
+
+
+def _one_or_many(value: Expression) -> Iterable[Expression]:
+    return value.items if isinstance(value, syntax.TupleOf) else (value,)
+
+
+def _json_members(value: Expression) -> dict[str, Expression]:
+    items = value.items if isinstance(value, ObjectOf) else ()
+    return {str(key.value): item for key, item in items if isinstance(key, Literal)}
 
 
 _Link = GetAttribute | Index | Splat
@@ -228,6 +234,8 @@ def _read_subject(reference: Reference, steps: list[Step]) -> tuple[str, str] | 
     root = reference.name
     if root in _RESERVED:
         return "Reserved symbol name", f'"{root}" is reserved. For a resource of that type, write resource.{root}.NAME.'
+    if root == "action":
+        return "Invalid reference", "An action has no value. Only an action_trigger block can name one."
     length, form = _FORMS.get(root, (1, ""))
     names = [str(step.key) for step in steps[:length] if not step.is_index]
     if len(names) < length:

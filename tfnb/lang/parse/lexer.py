@@ -115,6 +115,7 @@ class Lexer:
                 return end
             elif group == "heredoc":
                 marker = text.removeprefix("<<").removeprefix("-").rstrip("\r\n")
+                self._check_name(marker, start + text.index(marker))
                 self._open(_Level("TEMPLATE_START", closer=marker), start, end)
                 return end
             elif group == "open_comment":
@@ -195,6 +196,9 @@ class Lexer:
         ends_line = line.endswith("\n")
         if marker and ends_line and self._text[start - 1] == "\n" and line.strip(SPACE) == marker:
             return self._end_template(start, start + line.index(marker) + len(marker), resume=end - 1)
+        if marker and "\r" in line.removesuffix("\r\n"):
+            stray = start + line.index("\r")
+            raise bad_character("\r", self._locate(stray, stray + 1))
         if line:
             self._tokens.append(Token("STRING_CHARS", line.replace("$${", "${").replace("%%{", "%{"), start, end))
         if not marker and end == len(self._text):

@@ -53,7 +53,7 @@ def _build(grammar: str) -> Table:
     from lark.load_grammar import load_grammar
     from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
 
-    lark_grammar, _ = load_grammar(grammar, "hcl2.lark", [], False)
+    lark_grammar, _ = load_grammar(grammar, "hcl2.lark", [], False)  # type: ignore[no-untyped-call]
     rules = _usable(lark_grammar.compile(_STARTS, set())[1])
     analyzer: Any = LALR_Analyzer(ParserConf(rules, {}, _STARTS))
     analyzer.compute_lalr()
