@@ -61,15 +61,20 @@ def unknown_from(
     return Unknown(type, None, text, not_null)
 
 
-def part_of(whole: Unknown, key: str | int, type: Type) -> Unknown:
-    """An attribute or element of an unknown."""
+def part_of(whole: Unknown, key: str | int | None, type: Type) -> Unknown:
+    """An attribute or element of an unknown. No key stands for any element, as in a splat."""
     origin = whole.origin
-    if whole.placeholder is None and (not origin or origin.attribute or origin.address.endswith(")")):
-        return Unknown(type, origin)
-    step = f".{key}" if isinstance(key, str) and key.replace("-", "_").isidentifier() else f"[{_show(key)}]"
     if whole.placeholder is not None:
-        return Unknown(type, origin, _shortened(whole.placeholder + step, 2 * _TEXT_LENGTH))
-    return Unknown(type, origin and Origin(origin.address, step.removeprefix("."), origin.widened_by))
+        return Unknown(type, origin, _shortened(whole.placeholder + _step(key), 2 * _TEXT_LENGTH))
+    if origin and key is not None and not origin.attribute and not origin.address.endswith(")"):
+        origin = Origin(origin.address, _step(key).removeprefix("."), origin.widened_by)
+    return Unknown(type, origin)
+
+
+def _step(key: str | int | None) -> str:
+    if isinstance(key, str) and key.replace("-", "_").isidentifier():
+        return f".{key}"
+    return "[*]" if key is None else f"[{_show(key)}]"
 
 
 def without_refinements(value: Value) -> Value:

@@ -1,0 +1,266 @@
+"""The expressions that repeat: `for` and the splat."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from tfnb import limits
+from tfnb.errors import Error, Refusal, error, refusal
+from tfnb.lang.convert import ConversionError, convert
+from tfnb.lang.scope import Bound, Lazy, Scope, force
+from tfnb.lang.syntax import Expression, For, Splat
+from tfnb.lang.types import BOOL, DYNAMIC, STRING, ListType, Primitive, SetType, TupleType, Type
+from tfnb.lang.unknowns import bounded, bounds, part_of, unknown_from
+from tfnb.lang.values import (
+    ListValue,
+    Mapping,
+    Null,
+    ObjectValue,
+    Sensitive,
+    Sequence,
+    SetValue,
+    TupleValue,
+    Unknown,
+    Value,
+    mark,
+    type_of,
+    unmark,
+    within_limits,
+)
+
+Evaluate = Callable[[Expression, Scope], Value]
+EvaluateLazily = Callable[[Expression, Scope], Value | Lazy]
+_Binding = Value | Lazy | Callable[[], Value | Lazy]
+
+SPLAT_ITEM = "*"  # the name that a splat binds, which no `for` variable can have
+_ROUNDS_ON_TRUST = limits.COLLECTION_ITEMS // 10
+
+
+class _Loop(Bound):
+    """The scope inside a `for`. It counts the rounds of nested loops, to refuse those that would explode."""
+
+    __slots__ = ("expected", "spent")
+
+    def __init__(self, scope: Scope, node: For, rounds: int) -> None:
+        super().__init__(scope, {})
+        around = scope
+        while isinstance(around, Bound) and not isinstance(around, _Loop):
+            around = around.outer
+        self.expected: int = rounds * around.expected if isinstance(around, _Loop) else rounds
+        self.spent: list[int] = around.spent if isinstance(around, _Loop) else [0]  # shared by the whole nest
+        self.spent[0] += rounds
+        # One long inner loop says little about the others, so the estimate counts only after some real work.
+        if self.expected > limits.COLLECTION_ITEMS and self.spent[0] > _ROUNDS_ON_TRUST:
+            detail = f"With the loops around it, this would run more than {limits.COLLECTION_ITEMS:,} times."
+            raise refusal("Too many iterations", detail, node.span)
+
+    def rounds(self, node: For, pairs: Iterable[tuple[Value, _Binding]]) -> Iterator[None]:
+        names: dict[str, _Binding] = {}
+        self.names = names
+        for key, item in pairs:
+            if node.key_name:
+                names[node.key_name] = key
+            names[node.value_name] = item
+            yield
+
+
+def pairs_of(collection: Sequence | Mapping) -> Iterable[tuple[Value, Value]]:
+    """Keys and values in the order in which Terraform goes through them. A set's elements are their own keys."""
+    if isinstance(collection, Mapping):
+        return [(key, collection.entries[key]) for key in sorted(collection.entries)]
+    if isinstance(collection, SetValue):
+        return zip(collection.items, collection.items, strict=True)
+    return enumerate(collection.items)
+
+
+def evaluate_for(node: For, source: Value | Lazy, scope: Scope, evaluate: Evaluate) -> Value:
+    pairs: Iterable[tuple[Value, _Binding]]
+    if isinstance(source, Lazy):
+        keys = source.keys()
+        length, pairs = len(keys), ((key, partial(source.element, key)) for key in keys)
+    else:
+        collection = unmark(source)
+        if not isinstance(collection, Sequence | Mapping):
+            return mark(_for_without_elements(node, source, scope, evaluate), isinstance(source, Sensitive))
+        length = len(collection.items if isinstance(collection, Sequence) else collection.entries)
+        pairs = pairs_of(collection)
+    if not length:
+        _try_condition(node, scope, evaluate)
+    loop = _Loop(scope, node, length)
+    gathered = _Gathered(node, loop, evaluate, [], isinstance(source, Sensitive))
+    result = (gathered.object if node.key else gathered.tuple)(loop.rounds(node, pairs))
+    if gathered.unknowns:
+        for part in filter(None, (node.key, node.value)):
+            loop.skipped(part)
+        result = unknown_from(DYNAMIC, [TupleValue((*gathered.unknowns, result))], "for", node.span, widens=True)
+    return mark(within_limits(result, node.span), gathered.sensitive)
+
+
+@dataclass(slots=True)
+class _Gathered:
+    """Runs the rounds of a `for`, and notes the conditions and keys that are unknown or sensitive."""
+
+    node: For
+    loop: _Loop
+    evaluate: Evaluate
+    unknowns: list[Value]
+    sensitive: bool
+
+    def tuple(self, rounds: Iterator[None]) -> Value:
+        evaluate, value, loop = self.evaluate, self.node.value, self.loop
+        if self.node.condition:
+            return TupleValue((*[evaluate(value, loop) for _ in rounds if self._included()],))
+        return TupleValue((*[evaluate(value, loop) for _ in rounds],))
+
+    def object(self, rounds: Iterator[None]) -> Value:
+        node, groups = self.node, dict[str, list[Value]]()
+        for _ in rounds:
+            key = self._key() if self._included() else None
+            if key is None:
+                continue
+            if key in groups and not node.grouped:
+                shown = "a sensitive key" if self.sensitive else f'the key "{key[:200]}"'
+                detail = f"Two items give {shown}. To group the values by key, put ... after the value."
+                raise error("Duplicate object key", detail, (node.key or node).span)
+            groups.setdefault(key, []).append(self.evaluate(node.value, self.loop))
+        return ObjectValue({key: TupleValue((*group,)) if node.grouped else group[0] for key, group in groups.items()})
+
+    def _included(self) -> bool:
+        condition = self.node.condition
+        return condition is None or self._control(condition, BOOL, "Invalid 'for' condition", "condition") is True
+
+    def _key(self) -> str | None:
+        key = self.node.key and self._control(self.node.key, STRING, "Invalid object key", "key")
+        return key if isinstance(key, str) else None
+
+    def _control(self, expression: Expression, wanted: Type, summary: str, noun: str) -> Value:
+        """The condition or the key of this round."""
+        given = self.evaluate(expression, self.loop)
+        if type(given) is (bool if wanted is BOOL else str):
+            return given
+        self.sensitive |= isinstance(given, Sensitive)
+        if isinstance(unmark(given), Unknown):
+            self.unknowns.append(given)
+            return unmark(given)
+        return _converted(given, wanted, expression, summary, noun)
+
+
+def _converted(given: Value, wanted: Type, expression: Expression, summary: str, noun: str) -> Value:
+    if isinstance(unmark(given), Null):
+        raise error(summary, f"The {noun} is null.", expression.span)
+    try:
+        return unmark(convert(given, wanted))
+    except ConversionError as problem:
+        raise error(summary, f"The {noun} is unsuitable: {problem}.", expression.span) from None
+
+
+def _for_without_elements(node: For, source: Value, scope: Scope, evaluate: Evaluate) -> Value:
+    collection, kind = unmark(source), type_of(source)
+    if isinstance(collection, Null):
+        raise error("Iteration over null value", "A for expression cannot go through null.", node.collection.span)
+    assumed = isinstance(collection, Unknown) and collection.placeholder is not None
+    if not isinstance(collection, Unknown) or (isinstance(kind, Primitive) and kind is not DYNAMIC and not assumed):
+        detail = f"A for expression needs a collection, but this is a {kind}."
+        raise error("Iteration over non-iterable value", detail, node.collection.span)
+    if kind is not DYNAMIC:
+        _try_condition(node, scope, evaluate)
+    inner = _bind(node, scope, part_of(collection, "key", DYNAMIC), part_of(collection, "value", DYNAMIC))
+    parts = [part for part in (node.key, node.value, node.condition) if part]
+    for part in parts:
+        inner.skipped(part)
+    # A placeholder must change when anything that the body uses does.
+    body = [_or_unknown(evaluate, part, inner) for part in parts] if assumed else []
+    return unknown_from(DYNAMIC, [source, *body], "for", node.span)
+
+
+def _bind(node: For, scope: Scope, key: Value, value: Value) -> Bound:
+    return Bound(scope, {node.key_name or node.value_name: key, node.value_name: value})
+
+
+def _try_condition(node: For, scope: Scope, evaluate: Evaluate) -> None:
+    """Terraform checks the condition even when there is no element to run it on."""
+    if node.condition:
+        result = evaluate(node.condition, _bind(node, scope.for_type_only(), Unknown(), Unknown()))
+        summary = "Condition is null" if isinstance(unmark(result), Null) else "Invalid 'for' condition"
+        _converted(result, BOOL, node.condition, summary, "condition")
+
+
+def _or_unknown(evaluate: Evaluate, expression: Expression, scope: Scope) -> Value:
+    try:
+        return evaluate(expression, scope)
+    except Refusal:
+        raise
+    except Error:
+        return expression.span.text
+
+
+@dataclass(slots=True)
+class _LazySplat(Lazy):
+    """`a[*].id` on a counted block, which reads an instance only when that element is asked for."""
+
+    source: Lazy
+    each: Callable[[Value | Lazy], Value | Lazy]
+
+    def keys(self) -> range:
+        return range(len(self.source.keys()))
+
+    def element(self, key: int | str) -> Value | Lazy:
+        return self.each(self.source.element(key))
+
+    def whole(self) -> Value:
+        whole = self.source.whole()
+        if isinstance(whole, TupleValue):
+            return TupleValue(tuple([force(self.each(item)) for item in whole.items]))
+        return TupleValue(tuple([force(self.element(key)) for key in self.keys()]))
+
+
+def evaluate_splat(node: Splat, source: Value | Lazy, scope: Scope, evaluate: EvaluateLazily) -> Value | Lazy:
+    def each(item: Value | Lazy) -> Value | Lazy:
+        return evaluate(node.each, Bound(scope, {SPLAT_ITEM: item}))
+
+    if not isinstance(source, Lazy):
+        result = _splat(node, unmark(source), scope, lambda item: force(each(item)))
+        return mark(result, isinstance(source, Sensitive))
+    return _LazySplat(source, each) if isinstance(source.keys(), range) else TupleValue((force(each(source)),))
+
+
+def _splat(node: Splat, source: Value, scope: Scope, each: Callable[[Value], Value]) -> Value:
+    """A list or set gives a list and a tuple a tuple. Anything else counts as one element, or as none if null."""
+    if isinstance(source, TupleValue):
+        return TupleValue(tuple(map(each, source.items)))
+    if isinstance(source, ListValue | SetValue):
+        items = tuple(map(each, source.items))
+        kinds = set(map(type_of, items or [each(Unknown(source.element_type))]))
+        return ListValue(kinds.pop() if len(kinds) == 1 else DYNAMIC, items)
+    if isinstance(source, Unknown):
+        scope.skipped(node.each)
+        return _unknown_splat(node, source, each, scope.world.rules.refined_unknowns)
+    if not isinstance(source, Null):
+        return TupleValue((each(source),))
+    if isinstance(source.type, TupleType | ListType | SetType):
+        raise error("Splat of null value", f"[*] cannot go through a {source.type} that is null.", node.source.span)
+    return TupleValue(())
+
+
+def _unknown_splat(node: Splat, source: Unknown, each: Callable[[Value], Value], refined: bool) -> Value:
+    kind = source.type
+    if isinstance(kind, ListType | SetType):
+        item = each(part_of(source, None, kind.element))
+        result = _all_of(source, item, ListType(type_of(item)), refined)
+        return bounded(result, *bounds(source)) if refined else result
+    if isinstance(kind, TupleType):
+        items = TupleValue(tuple(each(part_of(source, index, part)) for index, part in enumerate(kind.elements)))
+        return unknown_from(type_of(items), [source, items], "[*]", node.span, not_null=refined)
+    if kind is DYNAMIC or source.placeholder is not None:
+        return _all_of(source, each(part_of(source, None, DYNAMIC)), DYNAMIC, False)
+    item = each(source)
+    return TupleValue((item,)) if source.not_null else _all_of(source, item, DYNAMIC, False)
+
+
+def _all_of(source: Unknown, item: Value, kind: Type, not_null: bool) -> Unknown:
+    """The unknown list of such items. The item's origin or placeholder already tells of the splat's steps."""
+    sample = unmark(item)
+    sample = sample if isinstance(sample, Unknown) else source
+    return Unknown(kind, sample.origin, sample.placeholder, not_null)
