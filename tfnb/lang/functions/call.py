@@ -1,0 +1,160 @@
+"""What every call has in common: finding the function, checking its arguments, unknowns, marks and errors."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from tfnb.errors import Error, Refusal, did_you_mean, error
+from tfnb.lang.functions.table import FUNCTIONS, Context, Failure, Function, Parameter, check_length, converted
+from tfnb.lang.functions.unicode import normalize
+from tfnb.lang.scope import Scope
+from tfnb.lang.syntax import Call
+from tfnb.lang.types import DYNAMIC, NUMBER, STRING
+from tfnb.lang.values import (
+    Null,
+    Sensitive,
+    Unknown,
+    Value,
+    has_sensitive,
+    is_wholly_known,
+    mark,
+    transform,
+    unmark,
+)
+
+_SHOWN_WIDTH = 200
+
+
+def call_function(call: Call, arguments: list[Value], scope: Scope) -> Value:
+    """The result of a call whose arguments are already evaluated and expanded."""
+    function = _find(call, scope.world.rules.modern_language)
+    if len(arguments) != function.required:
+        _check_count(call, function, len(arguments))
+    parameters = function.parameters
+    if function.variadic:
+        parameters = parameters[:-1] + parameters[-1:] * (len(arguments) - function.required)
+    try:
+        return _apply(function, parameters, Context(call, arguments, scope))
+    except Failure as failure:
+        raise _located(failure, call, function, any(map(has_sensitive, arguments))) from None
+    except Refusal as refused:
+        raise _located_refusal(refused, call, any(map(has_sensitive, arguments))) from None
+
+
+def _find(call: Call, modern: bool) -> Function:
+    name = call.name.removeprefix("core::") if modern else call.name
+    function = FUNCTIONS.get(name)
+    if function and (modern or not function.modern):
+        return function
+    if function or (not modern and "::" in name):
+        raise error("Call to unknown function", f'The function "{name}" came after this Terraform release.', call.span)
+    parts = call.name.split("::")
+    if len(parts) == 3 and parts[0] == "provider" and parts[1] != "terraform":
+        return _PROVIDER_FUNCTION
+    choices = [known for known, entry in FUNCTIONS.items() if modern or not entry.modern] + ["can", "try"]
+    detail = f'There is no function named "{call.name}".{did_you_mean(name, choices)}'
+    raise error("Unknown provider function" if len(parts) > 1 else "Call to unknown function", detail, call.span)
+
+
+def _provider_function(*arguments: Value, call: Context) -> Value:
+    """Only the provider knows the answer, so a placeholder stands for it."""
+    return call.unknown(DYNAMIC, [Unknown(placeholder=f"{call.syntax.name}()"), *arguments])
+
+
+_PROVIDER_FUNCTION = Function(
+    _provider_function,
+    (Parameter(nullable=True, needs="nothing"),),
+    required=0,
+    variadic=True,
+    takes_context=True,
+    returns=DYNAMIC,
+    nullable=True,
+    modern=True,
+)
+
+
+def _check_count(call: Call, function: Function, given: int) -> None:
+    takes = f"{call.name}() takes {'at least ' * function.variadic}{function.required}"
+    takes += " argument" if function.required == 1 else " arguments"
+    if given < function.required:
+        missing = function.parameter_name(given)
+        raise error("Not enough function arguments", f'{takes}, and "{missing}" is missing.', call.span)
+    if not function.variadic:
+        extra = call.arguments[min(function.required, len(call.arguments) - 1)]
+        raise error("Too many function arguments", f"{takes}, but was given {given}.", extra.span)
+
+
+def _apply(function: Function, parameters: tuple[Parameter, ...], context: Context) -> Value:
+    values: list[Value] = []
+    sensitive = waits = untyped = False
+    for position, (parameter, value) in enumerate(zip(parameters, context.arguments, strict=True)):
+        kind = type(value)
+        if not (kind is str and parameter.type is STRING) and not (kind is int and parameter.type is NUMBER):
+            value, marked = _unmarked(_checked(value, parameter, position), parameter, context.arguments)
+            sensitive |= marked
+            if isinstance(value, Unknown):
+                untyped |= value.type == DYNAMIC and parameter.needs != "nothing"
+                waits |= parameter.needs in ("everything", "outline")
+            elif parameter.needs == "everything":
+                waits |= not is_wholly_known(value)
+        values.append(value)
+
+    result: Value
+    if untyped or waits:
+        result = context.unknown(DYNAMIC if untyped else function.returns)
+    elif function.takes_context:
+        result = function.body(*values, call=context)
+    else:
+        result = function.body(*values)
+
+    if isinstance(result, str):
+        check_length(len(result))
+        result = normalize(result)
+    elif isinstance(result, Unknown) and result.type != DYNAMIC and not function.nullable:
+        result = replace(result, not_null=context.scope.world.rules.refined_unknowns)
+    return mark(result, sensitive)
+
+
+def _checked(value: Value, parameter: Parameter, position: int) -> Value:
+    if not parameter.nullable and isinstance(unmark(value), Null):
+        raise Failure("it must not be null", argument=position)
+    return value if parameter.type is DYNAMIC else converted(value, parameter.type, position)
+
+
+def _unmarked(value: Value, parameter: Parameter, arguments: list[Value]) -> tuple[Value, bool]:
+    """What the body sees, and whether the result is sensitive because of it."""
+    if parameter.marks == "all":
+        return (transform(value, unmark), True) if has_sensitive(value) else (value, False)
+    if parameter.marks == "none" or not isinstance(value, Sensitive):
+        return value, False
+    waiting = any(isinstance(item, Unknown) and item.placeholder is None for item in map(unmark, arguments))
+    return value.value, parameter.marks == "outer" or not waiting
+
+
+def _located(failure: Failure, call: Call, function: Function, sensitive: bool) -> Error:
+    reason = failure.reason
+    if failure.shown:
+        reason = reason.format(*("(sensitive value)" if sensitive else _show(item) for item in failure.shown))
+    reason = reason.rstrip(".")
+    if failure.argument is None:
+        return error("Error in function call", f"{call.name}() failed: {reason}.", call.span)
+    name = function.parameter_name(failure.argument)
+    span = call.arguments[min(failure.argument, len(call.arguments) - 1)].span
+    return error("Invalid function argument", f'{call.name}() cannot use its "{name}" argument: {reason}.', span)
+
+
+def _show(item: object) -> str:
+    """A string in quotes; a nested error by its place and cause."""
+    if isinstance(item, Error):
+        first = item.diagnostics[0]
+        return f"{first.range}: " * bool(first.range) + f"{first.summary}: {first.detail}"
+    text = str(item)
+    text = text if len(text) <= _SHOWN_WIDTH else text[:_SHOWN_WIDTH] + "..."
+    return f'"{text}"' if isinstance(item, str) else text
+
+
+def _located_refusal(refused: Refusal, call: Call, sensitive: bool) -> Refusal:
+    """Limits and file access are checked by code that knows neither the call nor what is sensitive."""
+    first = refused.diagnostics[0]
+    detail = "The reason is hidden, since it may quote a sensitive argument." if sensitive else first.detail
+    return Refusal(replace(first, detail=f"tfnb refuses this call to {call.name}(). {detail}", range=call.span))

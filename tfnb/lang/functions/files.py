@@ -1,0 +1,124 @@
+"""Paths and files. Every read goes through the world's `files`, which decides what may be seen."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+
+from tfnb.lang.functions.encoding import to_base64
+from tfnb.lang.functions.re2 import compile_pattern
+from tfnb.lang.functions.table import Context, Failure, function
+from tfnb.lang.functions.unicode import normalize
+from tfnb.lang.sets import make_set
+from tfnb.lang.types import BOOL, STRING, SetType
+from tfnb.lang.values import Value
+
+_GLOB_TOKEN = r"(?s)(?<![^/{,])\*\*(?:/|$|(?=[,}]))|\*+|\[[!^]?(?:\\.|[^\]\\])+\]|\\.|."
+
+
+def _clean(path: str) -> str:
+    return posixpath.normpath(re.sub("^/+", "/", path))
+
+
+@function(STRING, returns=STRING)
+def basename(path: str) -> str:
+    return posixpath.basename(path.rstrip("/")) or ("/" if path else ".")
+
+
+@function(STRING, returns=STRING)
+def dirname(path: str) -> str:
+    return _clean(posixpath.dirname(path))
+
+
+@function(STRING, returns=STRING)
+def abspath(path: str, *, call: Context) -> str:
+    return _clean(path if path.startswith("/") else call.scope.world.files.absolute(_clean(path)))
+
+
+@function(STRING, returns=STRING)
+def pathexpand(path: str) -> str:
+    if not path.startswith("~"):
+        return path
+    if path[1:2] not in ("", "/", "\\"):
+        raise Failure("a ~ can stand only for the current user's home folder")
+    return _clean(f"{os.path.expanduser('~')}/{path[1:]}")
+
+
+def _resolved(path: str) -> str:
+    if "\0" in path:
+        raise Failure("a path cannot contain a NUL character")
+    return _clean(pathexpand(path))
+
+
+def read_bytes(path: str, call: Context, argument: int | None = 0) -> bytes:
+    files, resolved = call.scope.world.files, _resolved(path)
+    if files.is_folder(resolved):
+        raise Failure("{} is a folder, not a file", path, argument=argument)
+    content = files.read(resolved)
+    if content is None:
+        reason = "there is no file at {}. A function can read only files that exist before Terraform starts"
+        raise Failure(reason, path, argument=argument)
+    return content
+
+
+@function(STRING, returns=STRING)
+def file(path: str, *, call: Context) -> str:
+    try:
+        return read_bytes(path, call).decode()
+    except UnicodeDecodeError:
+        raise Failure("{} is not UTF-8 text; filebase64() reads any file", path) from None
+
+
+@function(STRING, returns=STRING)
+def filebase64(path: str, *, call: Context) -> str:
+    return to_base64(read_bytes(path, call))
+
+
+@function(STRING, returns=BOOL)
+def fileexists(path: str, *, call: Context) -> bool:
+    files, resolved = call.scope.world.files, _resolved(path)
+    if files.is_folder(resolved):
+        raise Failure("{} is a folder, not a file", path)
+    return files.read(resolved) is not None
+
+
+@function(STRING, STRING, returns=SetType(STRING))
+def fileset(path: str, pattern: str, *, call: Context) -> Value:
+    files, base = call.scope.world.files, _resolved(path)
+    glob = _clean("./" + pattern)
+    # Only the folder before the first wildcard is listed, and it may lie above `path`.
+    fixed = re.split(r"[*?[{\\]", glob)[0].rpartition("/")[0]
+    matcher = compile_pattern(_glob_to_re2(glob[len(fixed) :].lstrip("/")))
+    folder = _resolved(posixpath.join(base, fixed))
+    names = [name for name in files.list(folder) if matcher.search(name)] if files.is_folder(folder) else []
+    if fixed.startswith(".."):
+        start = files.absolute(base)
+        names = [posixpath.relpath(posixpath.join(files.absolute(folder), name), start) for name in names]
+    else:
+        names = [posixpath.join(fixed, name) for name in names]
+    return make_set(STRING, map(normalize, names))
+
+
+def _glob_to_re2(glob: str) -> str:
+    parts = []
+    depth = 0
+    for token in re.findall(_GLOB_TOKEN, glob):
+        if token in ("[", "\\") or (token == "}" and not depth):
+            raise Failure("the pattern {} has an unmatched bracket or backslash", glob)
+        depth += (token == "{") - (token == "}")
+        if token[0] == "*":
+            parts.append({"**/": "(?:[^/]+/)*", "**": ".*"}.get(token, "[^/]*"))
+        elif token[0] == "[":
+            negated = token[1] in "!^"
+            members = re.findall(r"(?s)\\.|.", token[1 + negated : -1])
+            parts.append("[" + "^/" * negated + "".join(m if m == "-" else _literal(m) for m in members) + "]")
+        else:
+            parts.append({"?": "[^/]", "{": "(?:", "}": ")", ",": "|" if depth else ","}.get(token) or _literal(token))
+    if depth:
+        raise Failure("the pattern {} has an unmatched brace", glob)
+    return "(?s)^(?:" + "".join(parts) + ")$"
+
+
+def _literal(token: str) -> str:
+    return f"\\x{{{ord(token[-1]):x}}}"
