@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 
 from tfnb.errors import Error, Refusal, error
 from tfnb.lang.constraints import parse_type
 from tfnb.lang.convert import ConversionError
-from tfnb.lang.functions import call_function
 from tfnb.lang.loops import EvaluateLazily
 from tfnb.lang.scope import Lazy, Scope, force
 from tfnb.lang.syntax import Call, Expression, Literal
@@ -43,7 +43,15 @@ def evaluate_call(node: Call, scope: Scope, evaluate: EvaluateLazily) -> Value |
         if expanded is None:
             return unknown_from(DYNAMIC, arguments, name, node.span, widens=True)
         arguments[-1:] = expanded
-    return within_limits(call_function(node, arguments, scope), node.span)
+    return within_limits(_library()(node, arguments, scope), node.span)
+
+
+@cache
+def _library() -> Callable[[Call, list[Value], Scope], Value]:
+    """The built-in functions are loaded at the first call, which keeps start-up quick."""
+    from tfnb.lang.functions import call_function
+
+    return call_function
 
 
 def _expand(node: Call, last: Value) -> list[Value] | None:
@@ -71,7 +79,7 @@ def _on_lazy(node: Call, name: str, source: Lazy, rest: list[Value], scope: Scop
             return source.element(index % len(keys))
         case "lookup", [str(key), *_] if not isinstance(keys, range):
             found = {key: force(source.element(key))} if key in keys else {}
-            return call_function(node, [ObjectValue(found), *rest], scope)
+            return _library()(node, [ObjectValue(found), *rest], scope)
     return None
 
 
