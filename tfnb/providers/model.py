@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
 from tfnb.lang.schema import Schema
 from tfnb.lang.scope import World
-from tfnb.lang.values import ObjectValue
+from tfnb.lang.values import ObjectValue, Unknown
 
 
 class Cloud(Protocol):
@@ -27,6 +28,7 @@ class Request:
     cloud: Cloud
     settings: ObjectValue  # the provider's configuration, which may hold unknowns during plan
     generation: int = 0  # with the address and the seed, makes a replacement's id differ from the old one
+    last_result: ObjectValue | None = None  # of a data source: a real one from a state file is better than a guess
 
 
 class Planned(NamedTuple):
@@ -37,10 +39,25 @@ class Planned(NamedTuple):
     forces_replacement: tuple[str, ...] = ()  # those of them that cannot be changed in place
 
 
+class UnreadyProvider(NamedTuple):
+    """Why a read failed: its provider was configured before a setting that it needs was known."""
+
+    setting: str
+    unknown: Unknown
+
+
+class NothingFound(NamedTuple):
+    """Why a look-up failed: no object of this type matched the arguments at that moment."""
+
+    resource_type: str
+    arguments: ObjectValue
+
+
 class ResourceModel(ABC):
     """One resource type. A provider's failure is raised as an Error; the engine adds the address and line."""
 
     schema: Schema
+    copies: Mapping[str, str] = MappingProxyType({})  # an attribute that repeats an argument without its marks
 
     def validate(self, config: ObjectValue) -> None:  # noqa: B027
         """Rejects arguments that the schema alone lets through."""
@@ -64,11 +81,16 @@ class ResourceModel(ABC):
         """A sentence for each guess behind a "create", "update", "replace" or "no-op"."""
         return ()
 
+    def duration(self, planned: ObjectValue, action: str) -> float | None:
+        """The seconds that a "create", "update" or "delete" takes, when the object itself says so."""
+        return None
+
 
 class DataModel(ABC):
     """One data source type."""
 
     schema: Schema
+    copies: Mapping[str, str] = MappingProxyType({})
 
     def validate(self, config: ObjectValue) -> None:  # noqa: B027
         """Rejects arguments that the schema alone lets through."""

@@ -1,0 +1,157 @@
+"""What all models share. A model of one type declares its schema and says how its attributes are computed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from tfnb.lang.equality import same
+from tfnb.lang.plain import from_python
+from tfnb.lang.schema import Schema
+from tfnb.lang.unknowns import without_refinements
+from tfnb.lang.values import Null, ObjectValue, Sensitive, Unknown, Value, has_placeholder, mark, unmark
+from tfnb.providers.compare import same_marks, satisfies
+from tfnb.providers.declare import is_null, known
+from tfnb.providers.generate import fingerprint, hex_digits
+from tfnb.providers.mocks import Mocks
+from tfnb.providers.model import DataModel, Planned, Request, ResourceModel
+from tfnb.providers.objects import built, completed, retyped
+from tfnb.providers.readiness import check_ready
+from tfnb.providers.unlisted import Unlisted, opened
+
+Plain = dict[str, Any]
+
+
+def _sent(config: ObjectValue, schema: Schema) -> dict[str, Value]:
+    """The arguments as a plugin returns them: it forgets whatever was known about an unknown."""
+    attributes = schema.attributes
+    return {
+        name: value if type(value) is str else without_refinements(value)
+        for name, value in config.entries.items()
+        if type(value) is not Null and not (name in attributes and attributes[name].read_only)
+    }
+
+
+def _unsettled(planned: ObjectValue) -> list[str]:
+    values = ((name, unmark(value)) for name, value in planned.entries.items())
+    return [name for name, value in values if isinstance(value, Unknown) and value.placeholder is None]
+
+
+class Resource(ResourceModel):
+    """A resource type that behaves as its schema says."""
+
+    recomputed: ClassVar[tuple[str, ...]] = ()  # the computed attributes that an update makes unknown
+
+    def __init__(self, type: str, mocks: Mocks) -> None:
+        self.type, self.mocks = type, mocks
+
+    def compute(self, arguments: Plain, request: Request) -> Plain:
+        """The computed attributes of a new object."""
+        return {}
+
+    def forces_replacement(self, name: str, old: Value, new: Value) -> bool:
+        return name in self.schema.attributes and self.schema.attributes[name].forces_replacement
+
+    def plan_create(self, config: ObjectValue, request: Request) -> ObjectValue:
+        return built(_sent(config, self.schema), self.schema, Unlisted(request.address))
+
+    def plan_update(self, prior: ObjectValue, config: ObjectValue, request: Request) -> Planned:
+        old, fields = prior.entries, self.schema.attributes
+        new = completed(_sent(config, self.schema), self.schema, Unlisted(request.address))
+        names = [name for name in new if not (name in fields and fields[name].computed and self._left(name, config))]
+        different = [name for name in names if not same(old[name], new[name])]
+        # Terraform also counts it as an update when a value only becomes sensitive, or stops being so.
+        changed = tuple(name for name in names if name in different or not same_marks(old[name], new[name]))
+        if not changed:
+            return Planned(prior)
+        forcing = tuple(name for name in different if self.forces_replacement(name, old[name], new[name]))
+        taken = (*changed, *self.recomputed) if different else changed
+        return Planned(ObjectValue(old | {name: new[name] for name in taken}), changed, forcing)
+
+    def _left(self, name: str, config: ObjectValue) -> bool:
+        return self.schema.attributes[name].read_only or is_null(config.entries.get(name))
+
+    def apply(self, prior: ObjectValue | None, planned: ObjectValue, request: Request) -> ObjectValue:
+        unsettled = _unsettled(planned)
+        if not unsettled:
+            return planned
+        entries = {name: value for name, value in planned.entries.items() if name not in unsettled}
+        arguments = ObjectValue(entries)
+        results = {} if self._needs_placeholder(entries) else self.compute(known(arguments), request)
+        values = {name: from_python(item) for name, item in results.items()}
+        values |= self.mocks.find(request.address, arguments, self.schema) or {}
+        entries |= {name: values[name] for name in unsettled if name in values}
+        return _typed_result(entries, self.schema, Unlisted(request.address, hex_digits(request, 6)))
+
+    def _needs_placeholder(self, entries: dict[str, Value]) -> bool:
+        """An argument that the result depends on is a placeholder. Triggers only say when to compute it."""
+        return any(has_placeholder(value) for name, value in entries.items() if name not in ("keepers", "triggers"))
+
+    def restore(self, stored: ObjectValue, address: str) -> ObjectValue:
+        return ObjectValue(retyped(stored, self.schema, address))
+
+
+def _typed_result(entries: dict[str, Value], schema: Schema, rest: Unlisted) -> ObjectValue:
+    return built(retyped(ObjectValue(entries), schema, rest.address), schema, rest)
+
+
+class Data(DataModel):
+    """A data source. Whatever neither `fetch` nor a mock gives is a placeholder."""
+
+    simulated: ClassVar[bool] = False  # `fetch` gives the true result, rather than a stand-in or nothing
+
+    def __init__(self, type: str, mocks: Mocks, schema: Schema | None = None) -> None:
+        self.type, self.mocks = type, mocks
+        if schema:
+            self.schema = schema
+
+    def fetch(self, arguments: Plain, request: Request) -> Plain:
+        """The computed attributes."""
+        return {}
+
+    def plan_read(self, config: ObjectValue, request: Request) -> ObjectValue:
+        entries = completed(config.entries, self.schema, rest := Unlisted(request.address))
+        for name, field in self.schema.attributes.items():
+            if field.default is not None:  # the provider, which fills in defaults, has not been asked yet
+                entries[name] = config.entries[name]
+        return opened({"id": rest("id")} | entries, rest) if self.schema.open else ObjectValue(entries)
+
+    def read(self, config: ObjectValue, request: Request) -> ObjectValue:
+        check_ready(self.type.partition("_")[0], request.settings)
+        mocked = self.mocks.find(request.address, config, self.schema)
+        if mocked is None and not self.simulated and (real := _real_result(config, request.last_result)):
+            return real
+        entries = {name: value for name, value in config.entries.items() if not is_null(value)}
+        token = fingerprint(ObjectValue(entries)) if entries else ""
+        if not has_placeholder(config) and not (self.simulated and mocked is not None):
+            defaults = {name: field.default for name, field in self.schema.attributes.items() if field.default}
+            results = self.fetch(defaults | known(config), request)
+            entries = {name: from_python(item) for name, item in results.items()} | entries
+        for name, value in (mocked or {}).items():
+            entries[name] = mark(value, isinstance(entries.get(name), Sensitive))
+        return _typed_result(entries, self.schema, Unlisted(request.address, token, tuple(entries)))
+
+    def restore(self, stored: ObjectValue, address: str) -> ObjectValue:
+        entries = retyped(stored, self.schema, address)
+        rest = stored.missing if isinstance(stored.missing, Unlisted) else Unlisted(address, "")
+        return opened(entries, rest) if self.schema.open else ObjectValue(entries)
+
+    def assumptions(self) -> Iterable[str]:
+        if not self.simulated and self.mocks.name not in self.mocks.by_key:
+            yield f'{self.guess()} Give real values with mocks={{"data.{self.type}": {{...}}}}.'
+
+    def guess(self) -> str:
+        return (
+            f"data.{self.type} is not really read: its results are placeholders, or those in a real state file,"
+            " and are assumed to change only with its arguments."
+        )
+
+
+def _real_result(config: ObjectValue, last: ObjectValue | None) -> ObjectValue | None:
+    """What real Terraform last read, if it was for the same arguments."""
+    if last is None or has_placeholder(last):
+        return None
+    if isinstance(last.missing, Unlisted) and last.missing.arguments is not None:
+        return None
+    arguments = config.entries.items()
+    return last if all(satisfies(last.entries.get(name, Null()), value) for name, value in arguments) else None

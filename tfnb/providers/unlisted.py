@@ -1,0 +1,46 @@
+"""Answers for the attributes that tfnb cannot list, because it lacks the schema."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from tfnb.lang.types import DYNAMIC, Type
+from tfnb.lang.values import ObjectValue, Origin, Sensitive, TupleValue, Unknown, Value
+
+
+@dataclass(frozen=True, slots=True)
+class Unlisted:
+    """Gives an unknown while the object is still to come, and a placeholder once it exists."""
+
+    address: str
+    token: str | None = None  # None until it exists; then it tells this object from others at the same address
+    arguments: tuple[str, ...] | None = None  # what the configuration set; None when real Terraform made the object
+    path: str = ""  # to a nested block
+
+    def __call__(self, name: str, type: Type = DYNAMIC) -> Value:
+        origin = Origin(self.address, self.path + name)
+        if self.token is None:
+            return Unknown(type, origin)
+        return Unknown(type, origin, f"{self.address}.{origin.attribute}{self.token and '#'}{self.token}")
+
+    def inside(self, step: str) -> Unlisted:
+        return replace(self, path=f"{self.path}{step}.")
+
+
+def opened(entries: dict[str, Value], unlisted: Unlisted) -> ObjectValue:
+    """An object that has every attribute, as do its nested blocks, where providers also compute some."""
+    return ObjectValue({name: _blocks(value, unlisted, name) for name, value in entries.items()}, unlisted)
+
+
+def _blocks(value: Value, unlisted: Unlisted, name: str) -> Value:
+    if isinstance(value, Sensitive):
+        return Sensitive(_blocks(value.value, unlisted, name))
+    if not isinstance(value, TupleValue):
+        return value
+    return TupleValue(tuple(_block(item, unlisted, f"{name}[{index}]") for index, item in enumerate(value.items)))
+
+
+def _block(item: Value, unlisted: Unlisted, step: str) -> Value:
+    if isinstance(item, Sensitive):
+        return Sensitive(_block(item.value, unlisted, step))
+    return opened(item.entries, unlisted.inside(step)) if isinstance(item, ObjectValue) else item
