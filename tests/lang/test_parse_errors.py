@@ -89,6 +89,7 @@ def test_deep_expressions_are_refused(before, after):
     [
         ("main.tf", lambda n: "a {\n" * n + "}\n" * n),
         ("main.tf", lambda n: 'v = "' + "%{ if a }" * n + "%{ endif }" * n + '"'),
+        ("main.tf", lambda n: "v = a" + "[*]" * n),
         ("main.tf.json", lambda n: '{"a":' * n + "1" + "}" * n),
     ],
 )

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from tfnb import limits
 from tfnb.errors import Refusal, Source, Span, error, refusal
 from tfnb.lang import syntax
 from tfnb.lang.parse import templates
+from tfnb.lang.parse.lexer import too_deep
 from tfnb.lang.parse.strings import normalize
 from tfnb.lang.parse.tokens import Token
 from tfnb.lang.references import children
@@ -171,6 +173,11 @@ def _legacy_index(source: Source, parts: list[Any]) -> _Step:
 def _splat(source: Source, parts: list[Any]) -> _Step:
     marker = [part for part in parts if type(part) is Token]
     each = _follow(source, [syntax.SplatItem(_between(source, marker)), *parts[len(marker) :]])
+    inner, nesting = each, 1
+    while isinstance(inner, syntax.Splat):  # each `[*]` is a loop inside the one before it
+        inner, nesting = inner.each, nesting + 1
+    if nesting > limits.NESTING:
+        raise too_deep(each.span)
     return _Step(syntax.Splat, each, each.span.end)
 
 
