@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tfnb.addresses import Address
+from tfnb.config.files import FileTree
+from tfnb.config.versions import VersionConstraint
 from tfnb.errors import Diagnostic, Source, Span
 from tfnb.lang.constraints import Constraint
-from tfnb.lang.scope import Files
 from tfnb.lang.syntax import Attribute, Block, Body, Expression
 from tfnb.lang.values import Value
 
@@ -33,6 +34,7 @@ class Variable:
     ephemeral: bool = False
     nullable: bool = True
     validations: tuple[Condition, ...] = ()
+    const: bool = False  # a module's source may use it
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,7 @@ class Output:
     depends_on: tuple[Expression, ...] = ()
     preconditions: tuple[Condition, ...] = ()
     constraint: Constraint | None = None
+    ephemeral: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +138,15 @@ class Removed:
 
 
 @dataclass(frozen=True, eq=False)
+class Import:
+    target: Address  # without keys, which `to` may compute
+    to: Expression
+    id: Expression  # or `identity`
+    for_each: Expression | None
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
 class Check:
     name: str
     span: Span
@@ -156,6 +168,10 @@ class Module:
     moved: tuple[Moved, ...] = ()
     removed: tuple[Removed, ...] = ()
     checks: dict[str, Check] = field(default_factory=dict)
+    imports: tuple[Import, ...] = ()
+    configuration_aliases: dict[str, Span] = field(default_factory=dict)  # the providers that a caller must pass
+    experiments: tuple[str, ...] = ()
+    required_versions: tuple[VersionConstraint, ...] = ()
 
     def provider_source(self, name: str) -> str:
         """The full address of the provider that this module calls "aws" or "aws.west"."""
@@ -176,7 +192,15 @@ class Module:
 class Configuration:
     root: Module
     sources: dict[str, Source]  # every configuration and tfvars file that was read, by name
-    files: Files
+    files: FileTree
     tfvars: tuple[Body, ...] = ()  # the files that Terraform loads unasked, weakest first
     warnings: tuple[Diagnostic, ...] = ()
     not_simulated: tuple[tuple[str, Span], ...] = ()  # a sentence for each backend, import block, black box...
+    bodies: dict[str, Body] = field(default_factory=dict)  # each of `sources`, parsed
+    errors_if_modern: tuple[Diagnostic, ...] = ()  # old syntax that is an error under `rules.modern_language`
+    errors_if_old: tuple[Diagnostic, ...] = ()  # new syntax that is an error without it
+
+    @property
+    def distinct_modules(self) -> list[Module]:
+        """One module for each folder, however often it is called."""
+        return list({module.folder: module for _, module in self.root.tree()}.values())

@@ -1,0 +1,53 @@
+"""Which files of a folder Terraform reads, and how their bytes become syntax."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Sequence
+
+from tfnb.config.files import CONFIGURATION_SUFFIXES
+from tfnb.errors import Source, Span, error
+from tfnb.lang.parse import parse_file, parse_json
+from tfnb.lang.syntax import Body
+
+
+def configuration_files(names: Sequence[str]) -> list[str]:
+    """Hidden files are skipped, and editors' backups have other endings. As in OpenTofu, x.tofu hides x.tf."""
+    found = [name for name in names if name.endswith(CONFIGURATION_SUFFIXES) and not name.startswith(".")]
+    hidden = {".tf".join(name.rsplit(".tofu", 1)) for name in found if name.endswith((".tofu", ".tofu.json"))}
+    return [name for name in found if name not in hidden]
+
+
+def is_override(name: str) -> bool:
+    stem = name.rpartition("/")[2].removesuffix(".json").rpartition(".")[0]
+    return stem == "override" or stem.endswith("_override")
+
+
+def automatic_values_files(names: Sequence[str]) -> list[str]:
+    """Weakest first."""
+    fixed = [name for name in ("terraform.tfvars", "terraform.tfvars.json") if name in names]
+    return fixed + [name for name in names if name.endswith((".auto.tfvars", ".auto.tfvars.json"))]
+
+
+def decode(name: str, content: bytes) -> Source:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or 0 in content[:2]:
+        raise error(
+            "Invalid character encoding",
+            f"{name} is saved as UTF-16, which is what > writes in Windows PowerShell. Save it as UTF-8.",
+            Span(Source(name, ""), 0, 0),
+        )
+    content = content.removeprefix(codecs.BOM_UTF8)
+    try:
+        return Source(name, content.decode())
+    except UnicodeDecodeError as problem:
+        at = len(content[: problem.start].decode())
+        span = Span(Source(name, content.decode(errors="replace")), at, at + 1)
+        raise error("Invalid character encoding", f"{name} is not valid UTF-8. Save it as UTF-8.", span) from None
+
+
+def parse_configuration(source: Source) -> Body:
+    return parse_json(source) if source.name.endswith(".json") else parse_file(source)
+
+
+def parse_values(source: Source) -> Body:
+    return parse_json(source, templates=False) if source.name.endswith(".json") else parse_file(source)

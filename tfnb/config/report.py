@@ -1,0 +1,44 @@
+"""Gathers what is wrong with a module, so that several mistakes are told at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from tfnb.errors import Diagnostic, Error, Refusal, Span
+
+
+@dataclass
+class Report:
+    errors: list[Diagnostic] = field(default_factory=list)
+    errors_if_modern: list[Diagnostic] = field(default_factory=list)
+    errors_if_old: list[Diagnostic] = field(default_factory=list)
+    warnings: list[Diagnostic] = field(default_factory=list)
+    not_simulated: list[tuple[str, Span]] = field(default_factory=list)
+
+    def error(self, summary: str, detail: str, span: Span | None) -> None:
+        self.errors.append(Diagnostic(summary, detail, span))
+
+    def error_if_modern(self, summary: str, detail: str, span: Span) -> None:
+        self.errors_if_modern.append(Diagnostic(summary, detail, span))
+
+    def error_if_old(self, summary: str, detail: str, span: Span) -> None:
+        self.errors_if_old.append(Diagnostic(summary, detail, span))
+
+    def warn(self, summary: str, detail: str, span: Span | None) -> None:
+        self.warnings.append(Diagnostic(summary, detail, span, "warning"))
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Notes an error and carries on after the `with` block."""
+        try:
+            yield
+        except Refusal:
+            raise
+        except Error as problem:
+            self.errors += problem.diagnostics
+
+    def raise_errors(self) -> None:
+        if self.errors:
+            raise Error(*self.errors)

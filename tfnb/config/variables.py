@@ -1,0 +1,99 @@
+"""Gives input variables their final values."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+
+from tfnb.config.filenames import decode, parse_values
+from tfnb.config.files import PathName, path_list, read_limited, real_path
+from tfnb.config.model import Configuration, Variable
+from tfnb.config.report import Report
+from tfnb.errors import Refusal, Span, did_you_mean, error
+from tfnb.lang.convert import ConversionError
+from tfnb.lang.evaluate import evaluate_constant
+from tfnb.lang.plain import from_python
+from tfnb.lang.syntax import Attribute, Body
+from tfnb.lang.values import Null, Value, mark, unmark
+from tfnb.semantics import Semantics
+
+
+def root_values(
+    configuration: Configuration, variables: Mapping[str, object] | None, var_files: Iterable[PathName] = ()
+) -> dict[str, Value]:
+    """From weakest to strongest: defaults, the tfvars files that load unasked, `var_files`, `variables`."""
+    declared = configuration.root.variables
+    given = {} if variables is None else variables
+    if not isinstance(given, Mapping):
+        raise error("Invalid variables", 'variables maps names to values, as in variables={"size": 3}.')
+    report = Report()
+    for name in given:
+        if name not in declared:
+            detail = f'The root module declares no variable "{name}".{did_you_mean(str(name), declared)}'
+            report.error("Value for undeclared variable", detail, None)
+    written: dict[str, Attribute] = {}
+    for body in (*configuration.tfvars, *(_read_var_file(configuration, path) for path in path_list(var_files))):
+        _check_no_blocks(body)
+        written |= body.attributes
+    values = {}
+    for name, variable in declared.items():
+        with report.attempt():
+            value, span = None, None
+            if name in given:
+                value = from_python(given[name])
+            elif name in written:
+                value, span = evaluate_constant(written[name].expression), written[name].expression.span
+            values[name] = finish_variable(variable, value, span, root=True)
+    report.raise_errors()
+    return values
+
+
+def finish_variable(
+    variable: Variable, value: Value | None, span: Span | None, *, root: bool, rules: Semantics | None = None
+) -> Value:
+    """What `var.NAME` is, when given `value` at `span`. None means that no value was given."""
+    if value is not None and not variable.nullable and isinstance(unmark(value), Null):
+        if variable.default is None:
+            detail = f'Variable "{variable.name}" has nullable = false and no default, so it cannot be given null.'
+            raise error("Required variable not set", detail, span or variable.span)
+        value = None
+    if value is None:
+        if variable.default is None:
+            hint = f' Pass variables={{"{variable.name}": ...}}, or set it in terraform.tfvars.' if root else ""
+            summary = "No value for required variable" if root else "Required variable not set"
+            raise error(summary, f'Variable "{variable.name}" has no default.{hint}', span or variable.span)
+        value = variable.default
+    elif variable.constraint:
+        try:
+            value = variable.constraint.apply(value)
+        except ConversionError as problem:
+            detail = f"The value does not fit var.{variable.name}, declared at {variable.span}"
+            detail += "." if variable.sensitive else f": {problem}."  # the reason may quote a key of the secret
+            place = variable.span if variable.sensitive and root else span or variable.span
+            old = not root and rules and not rules.modern_language
+            raise error(f"Invalid value for {'module argument' if old else 'input variable'}", detail, place) from None
+    return mark(value) if variable.sensitive else value
+
+
+def _read_var_file(configuration: Configuration, path: PathName) -> Body:
+    """A relative path starts at the root module, or failing that at the working folder."""
+    real, name = real_path(path), str(path)
+    try:
+        content = configuration.files.read(name)
+    except Refusal:  # the caller named this file, so it may lie anywhere
+        content = read_limited(real_path(configuration.files.absolute(os.path.expanduser(name))), name)
+    if content is None:
+        content = read_limited(real, name)
+    if content is None:
+        hint = did_you_mean(name, configuration.files.entries(".") or ())
+        raise error("Failed to read variables file", f'There is no file "{name}".{hint}')
+    return parse_values(decode(name, content))
+
+
+def _check_no_blocks(body: Body) -> None:
+    for block in body.blocks:
+        if block.type == "variable":
+            detail = "A tfvars file only gives values, as NAME = VALUE. Variables are declared in .tf files."
+            raise error("Variable declaration in .tfvars file", detail, block.header)
+        detail = f"A tfvars file has only arguments: write {block.type} = {{ ... }}, with an equals sign."
+        raise error(f'Unexpected "{block.type}" block', detail, block.header)
