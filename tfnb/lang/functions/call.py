@@ -5,7 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 
 from tfnb.errors import Error, Refusal, did_you_mean, error
-from tfnb.lang.functions.table import FUNCTIONS, Context, Failure, Function, Parameter, check_length, converted
+from tfnb.lang.functions.table import (
+    FUNCTIONS,
+    Context,
+    Failure,
+    Function,
+    Parameter,
+    check_length,
+    converted,
+    waits_for_apply,
+)
 from tfnb.lang.functions.unicode import normalize
 from tfnb.lang.scope import Scope
 from tfnb.lang.syntax import Call
@@ -18,8 +27,8 @@ from tfnb.lang.values import (
     has_sensitive,
     is_wholly_known,
     mark,
-    transform,
     unmark,
+    unmark_deep,
 )
 
 _SHOWN_WIDTH = 200
@@ -36,9 +45,19 @@ def call_function(call: Call, arguments: list[Value], scope: Scope) -> Value:
     try:
         return _apply(function, parameters, Context(call, arguments, scope))
     except Failure as failure:
+        if (untyped := list(map(_without_assumed_type, arguments))) != arguments:
+            return call_function(call, untyped, scope)
         raise _located(failure, call, function, any(map(has_sensitive, arguments))) from None
     except Refusal as refused:
         raise _located_refusal(refused, call, any(map(has_sensitive, arguments))) from None
+
+
+def _without_assumed_type(value: Value) -> Value:
+    """A placeholder's type is a guess, so it must not be what makes a call fail."""
+    inner = unmark(value)
+    if isinstance(inner, Unknown) and inner.placeholder is not None:
+        return mark(replace(inner, type=DYNAMIC), inner is not value)
+    return value
 
 
 def _find(call: Call, modern: bool) -> Function:
@@ -124,11 +143,10 @@ def _checked(value: Value, parameter: Parameter, position: int) -> Value:
 def _unmarked(value: Value, parameter: Parameter, arguments: list[Value]) -> tuple[Value, bool]:
     """What the body sees, and whether the result is sensitive because of it."""
     if parameter.marks == "all":
-        return (transform(value, unmark), True) if has_sensitive(value) else (value, False)
+        return (unmark_deep(value), True) if has_sensitive(value) else (value, False)
     if parameter.marks == "none" or not isinstance(value, Sensitive):
         return value, False
-    waiting = any(isinstance(item, Unknown) and item.placeholder is None for item in map(unmark, arguments))
-    return value.value, parameter.marks == "outer" or not waiting
+    return value.value, parameter.marks == "outer" or not any(map(waits_for_apply, arguments))
 
 
 def _located(failure: Failure, call: Call, function: Function, sensitive: bool) -> Error:

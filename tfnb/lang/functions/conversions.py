@@ -43,7 +43,7 @@ def issensitive(value: Value, *, call: Context) -> Value:
 
 @function(AS_GIVEN, nullable=True, modern=True)
 def ephemeralasnull(value: Value) -> Value:
-    """tfnb opens no ephemeral resource, so there is nothing to take out."""
+    """tfnb does not track which values are ephemeral, so it takes none out."""
     return value
 
 

@@ -17,6 +17,7 @@ from tfnb.lang.values import (
     TupleValue,
     Unknown,
     Value,
+    first_unknown,
     has_sensitive,
     is_wholly_known,
     mark,
@@ -38,6 +39,8 @@ def keys(map_: Value, *, call: Context) -> Value:
             return TupleValue(tuple(sorted(entries)))
         case MapValue(_, entries):
             return ListValue(STRING, tuple(sorted(entries)))
+        case Unknown(ObjectType(open=True)):
+            return call.unknown()
         case Unknown(ObjectType(attributes)):  # an object's keys are part of its type
             return TupleValue(tuple(sorted(attributes)))
         case Unknown(MapType()):
@@ -52,6 +55,8 @@ def values(map_: Value, *, call: Context) -> Value:
             return TupleValue(tuple(entries[key] for key in sorted(entries)))
         case MapValue(kind, entries):
             return ListValue(kind, tuple(entries[key] for key in sorted(entries)))
+        case Unknown(ObjectType(open=True)):
+            return call.unknown()
         case Unknown(ObjectType(attributes)):
             return call.unknown(TupleType(tuple(attributes[key] for key in sorted(attributes))))
         case Unknown(MapType(kind)):
@@ -63,7 +68,9 @@ def values(map_: Value, *, call: Context) -> Value:
 def lookup(map_: Value, key: str | Unknown, *default: Value, call: Context) -> Value:
     if len(default) > 1:
         raise Failure(f"it takes two or three arguments, but was given {2 + len(default)}")
-    if isinstance(map_, ObjectValue) and isinstance(key, str) and call.scope.world.rules.modern_language:
+    if not call.scope.world.rules.modern_language and first_unknown(map_):
+        return call.unknown(_looked_up_type(map_, key, default))  # old releases wait for every element
+    if isinstance(map_, ObjectValue) and isinstance(key, str):
         if key in map_.entries:
             return map_.entries[key]
         if map_.missing:
@@ -89,8 +96,8 @@ def _looked_up_type(map_: Value, key: str | Unknown, default: tuple[Value, ...])
             except ConversionError:
                 raise Failure(f"it must have the type of the map's elements, {element}", argument=2) from None
             return element
-        case ObjectType(attributes):
-            if isinstance(key, Unknown):
+        case ObjectType(attributes, open=open_):
+            if isinstance(key, Unknown) or (open_ and key not in attributes):
                 return DYNAMIC
             if key not in attributes and not default:
                 raise Failure("it has no attribute {}, and no default is given", key, argument=0)
@@ -139,7 +146,7 @@ def _merged_type(maps: tuple[Value, ...]) -> Type:
             attributes.update({} if isinstance(value, Null) else kind.attributes)
         elif kind == DYNAMIC or not isinstance(value, Null):
             return DYNAMIC
-    return ObjectType(attributes)
+    return ObjectType(attributes, open=any(isinstance(kind, ObjectType) and kind.open for kind in types))
 
 
 @function(Parameter(ListType(STRING), needs="type", marks="outer if known"), CONTAINER)

@@ -9,12 +9,13 @@ from functools import cmp_to_key, reduce
 from typing import cast
 
 from tfnb.lang import numbers
-from tfnb.lang.functions.table import ANY, Failure, Parameter, converted, function, whole
-from tfnb.lang.types import NUMBER, ListType
-from tfnb.lang.values import ListValue, Null, Number, Sequence, Value, type_of
+from tfnb.lang.functions.table import Context, Failure, Parameter, converted, function, whole
+from tfnb.lang.types import NUMBER, STRING, ListType
+from tfnb.lang.values import ListValue, Null, Number, Sequence, Unknown, Value, type_of
 
 _BY_VALUE = cmp_to_key(numbers.compare)
 _MOST_IN_RANGE = 1024  # Terraform's own limit
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # the first, times an exponent, is exact
 
 
 @function(NUMBER, returns=NUMBER)
@@ -83,10 +84,12 @@ def range_(*bounds: Number) -> Value:
     return ListValue(NUMBER, tuple(items))
 
 
-@function(ANY, NUMBER, returns=NUMBER)
-def parseint(number: Value, base: Number) -> Number:
-    if not isinstance(number, str):
+@function(Parameter(needs="type"), Parameter(NUMBER, needs="type"))
+def parseint(number: Value, base: Number | Unknown, *, call: Context) -> Value:
+    if type_of(number) != STRING:
         raise Failure(f"a string is required, not {type_of(number)}", argument=0)
+    if not isinstance(number, str) or isinstance(base, Unknown):
+        return call.unknown(NUMBER)
     radix = whole(base, 1)
     if not 2 <= radix <= 62:
         raise Failure("it must be from 2 to 62", argument=1)
@@ -113,6 +116,14 @@ def _float(number: Number) -> float:
 def _from_float(result: float) -> Number:
     if math.isnan(result):
         raise Failure("the result is not a real number")
+    if result.is_integer() and 0 < abs(result) <= 2**63:
+        return int(result)
+    if abs(result) > 1 and abs(math.frexp(result)[0]) == 0.5:
+        # Terraform prints a power of two as if the floats below it were as far apart as those above.
+        for digits in range(17):
+            rounded = numbers.parse_number(f"{result:.{digits}e}")
+            if isinstance(rounded, int) and abs(rounded - int(result)) <= math.ulp(result) / 2:
+                return rounded
     return numbers.from_float(result)
 
 
@@ -123,7 +134,14 @@ def log(number: Number, base: Number) -> Number:
 
 
 def _logarithm(number: float) -> float:
-    return math.log(number) if number > 0 else -math.inf if number == 0 else math.nan
+    """By the classic series for 2 atanh(s), which rounds as Terraform does: log(243, 3) is 5, and not just below."""
+    if not 0 < number < math.inf:
+        return -math.inf if number == 0 else number if number > 0 else math.nan
+    twos = math.frexp(number * math.sqrt(0.5))[1]
+    excess = math.ldexp(number, -twos) - 1
+    s, half_square = excess / (2 + excess), excess * excess / 2
+    tail = math.fsum(2 * s**power / (power + 1) for power in range(2, 30, 2))
+    return twos * _LN2_HIGH - ((half_square - (s * (half_square + tail) + twos * _LN2_LOW)) - excess)
 
 
 @function(NUMBER, NUMBER, returns=NUMBER)
@@ -148,7 +166,7 @@ def _power(base: float, power: float) -> float:
 def _by_squaring(base: float, power: float) -> float:
     """Terraform rounds after each multiplication, so pow(1.1, 10) ends in other digits than Python's."""
     times = math.ceil(power - 0.5)
-    result = math.exp((power - times) * math.log(base)) if power != times else 1.0
+    result = math.exp((power - times) * _logarithm(base)) if power != times else 1.0
     for bit in reversed(f"{times:b}"):
         result *= base if bit == "1" else 1.0
         base *= base

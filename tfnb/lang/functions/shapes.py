@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from typing import cast
 
-from tfnb.lang.types import ListType, MapType, ObjectType, SetType, TupleType
+from tfnb.lang.types import CollectionType, ListType, ObjectType, SetType, TupleType
+from tfnb.lang.unknowns import bounds
 from tfnb.lang.values import (
-    ListValue,
     Mapping,
-    MapValue,
     Null,
-    ObjectValue,
     Sequence,
-    SetValue,
-    TupleValue,
     Unknown,
     Value,
-    is_wholly_known,
 )
 
 UNBOUNDED = 2**63 - 1  # Terraform's upper bound on a length that it knows nothing about
@@ -31,20 +27,15 @@ def is_sequence(value: Value) -> bool:
 
 def length_bounds(value: Value) -> tuple[int, int] | None:
     """The least and the most elements that a collection can have; None for anything else."""
-    match value:
-        case SetValue(_, items) if len(items) > 1 and not is_wholly_known(value):
-            return 1, len(items)  # unknown elements may turn out equal
-        case TupleValue(items) | ListValue(_, items) | SetValue(_, items):
-            return len(items), len(items)
-        case ObjectValue(entries) | MapValue(_, entries):
-            return len(entries), len(entries)
-        case Unknown(TupleType(elements)):
-            return len(elements), len(elements)
-        case Unknown(ObjectType(attributes)):
-            return len(attributes), len(attributes)
-        case Unknown(ListType() | SetType() | MapType(), lowest=lowest, highest=highest):
-            return lowest if isinstance(lowest, int) else 0, highest if isinstance(highest, int) else UNBOUNDED
-    return None
+    kind = value.type if isinstance(value, Unknown) else None
+    if isinstance(kind, TupleType):
+        return len(kind.elements), len(kind.elements)
+    if isinstance(kind, ObjectType):
+        return len(kind.attributes), UNBOUNDED if kind.open else len(kind.attributes)
+    if not isinstance(value, Sequence | Mapping) and not isinstance(kind, CollectionType):
+        return None
+    lowest, highest = bounds(value)
+    return cast("tuple[int, int]", (lowest, UNBOUNDED if highest is None else highest))
 
 
 def identity(value: Value) -> Hashable:

@@ -21,7 +21,7 @@ from tfnb.lang.scope import Scope
 from tfnb.lang.syntax import Call
 from tfnb.lang.types import DYNAMIC, Type
 from tfnb.lang.unknowns import unknown_from
-from tfnb.lang.values import Number, Origin, Unknown, Value
+from tfnb.lang.values import Number, Origin, Unknown, Value, unmark
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +116,7 @@ class Context:
     ) -> Unknown:
         """A result that waits for the unknown parts of the arguments, or of `inputs`."""
         inputs = self.arguments if inputs is None else list(inputs)
+        inputs = list(filter(waits_for_apply, inputs)) or inputs  # a wholly unknown argument is the likelier cause
         result = unknown_from(type_, inputs, self.syntax.name, self.syntax.span, widens=True)
         if not self.scope.world.rules.refined_unknowns:
             return result
@@ -142,6 +143,12 @@ def converted(value: Value, wanted: Type, argument: int | None = None) -> Value:
         return convert(value, wanted)
     except ConversionError as problem:
         raise Failure("{}", problem, argument=argument) from None
+
+
+def waits_for_apply(value: Value) -> bool:
+    """The value as a whole is unknown, and is no placeholder."""
+    value = unmark(value)
+    return isinstance(value, Unknown) and value.placeholder is None
 
 
 def whole(number: Number, argument: int | None = None) -> int:

@@ -15,9 +15,11 @@ from tfnb.lang.types import STRING
 from tfnb.lang.values import NULL, ObjectValue, TupleValue, Value
 
 _TAG = "tag:yaml.org,2002:"
-_WORDS: dict[str, Value] = {"": NULL, "~": NULL}
-for _spellings, _meaning in [("null", NULL), ("y yes on true", True), ("n no off false", False)]:
-    _WORDS |= {case(word): _meaning for word in _spellings.split() for case in (str.lower, str.upper, str.title)}
+_WORDS: dict[str, Value] = {
+    **dict.fromkeys(["", "~", "null", "Null", "NULL"], NULL),
+    **dict.fromkeys(["y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE"], True),
+    **dict.fromkeys(["n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE"], False),
+}
 _NUMBER = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 _TIMESTAMP = (
     r"(\d{4})-(\d\d?)-(\d\d?)(?:[Tt](\d\d?):(\d\d?):(\d\d?)(?:[.,]\d+)?(Z|[+-]\d\d:\d\d)"
