@@ -1,0 +1,1 @@
+"""How things are shown. Nothing here is imported until something is."""

@@ -1,0 +1,115 @@
+"""One planned change, in Terraform's words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tfnb.addresses import Address, key_suffix, quote
+from tfnb.display import html, lines, theme, words
+from tfnb.display.diff import Writer
+from tfnb.display.lines import Line, Piece
+from tfnb.display.secrets import Secrets
+from tfnb.engine.records import CREATE, DELETE, FORGET, NO_OP, READ, UPDATE, PlannedChange
+from tfnb.semantics import Semantics
+
+_PHRASES: dict[object, str] = {
+    CREATE: "will be created",
+    UPDATE: "will be updated in-place",
+    DELETE: "will be destroyed",
+    READ: "will be read during apply",
+    FORGET: "will no longer be managed by Terraform, but will not be destroyed",
+    NO_OP: "has no changes",
+    "replace_because_tainted": "is tainted, so must be replaced",
+    "replace_by_request": "will be replaced, as requested",
+    "replace_by_triggers": "will be replaced due to changes in replace_triggered_by",
+}
+_REASONS = {
+    "read_because_config_unknown": "config refers to values not yet known",
+    "read_because_dependency_pending": "depends on a resource or a module with changes pending",
+    "read_because_check_nested_block": "config will be reloaded to verify a check block",
+    "delete_because_no_resource_config": "because {name} is not in configuration",
+    "delete_because_no_module": "because {module} is not in configuration",
+    "delete_because_no_move_target": "because {previous} was moved to {address}, which is not in configuration",
+    "delete_because_count_index": "because index {key} is out of range for count",
+    "delete_because_each_key": "because key {key} is not in for_each map",
+    "delete_because_wrong_repetition": "because resource {repetition}",
+}
+_REPETITIONS = {type(None): "uses count or for_each", int: "does not use count", str: "does not use for_each"}
+_MOST_LINES = 200
+
+
+def text(change: PlannedChange, rules: Semantics, secrets: Secrets) -> str:
+    engine = [f"  # Engine: {words.engine(rules)}"] if rules.hypothetical else []
+    assumed = [f"  # Assumed: {sentence}" for sentence in change.assumptions]
+    return "\n".join([*engine, lines.plain(bounded(change, secrets)), *assumed])
+
+
+def page(change: PlannedChange, rules: Semantics, secrets: Secrets) -> str:
+    assumed = (html.note(f"Assumed: {sentence}") for sentence in change.assumptions)
+    return html.card("Change", [html.engine(rules)], row(change, secrets, opened=True), *assumed)
+
+
+def row(change: PlannedChange, secrets: Secrets, *, opened: bool) -> str:
+    """One line that opens into the difference."""
+    symbol, tone, _ = theme.action(change.actions)
+    sign = html.tag("span", html.coloured(symbol, tone, bold=True), f"{html.MONO};display:inline-block;width:26px")
+    subject, phrase = _headline(change, secrets)
+    summary = [sign + html.tag("b", html.code(subject)), html.escape(words.clip(phrase))]
+    summary += [html.muted(f"({words.clip(reason)})") for reason in _reasons(change, secrets)]
+    summary += [html.chip("assumed", theme.AMBER)] if change.assumptions else []
+    body = lines.bounded(_body(change, secrets), _MOST_LINES, "print(plan) shows it all")
+    return html.details(" ".join(summary), lines.coloured(body) + html.note(str(change.span or "")), opened=opened)
+
+
+def bounded(change: PlannedChange, secrets: Secrets) -> list[Line]:
+    return lines.bounded(whole(change, secrets), _MOST_LINES, "print(plan) shows it all")
+
+
+def whole(change: PlannedChange, secrets: Secrets) -> Iterator[Line]:
+    yield [Piece("  # "), *(Piece(part + " ") for part in _headline(change, secrets))]
+    yield from ([Piece(f"  # ({reason})")] for reason in _reasons(change, secrets))
+    if change.assumptions:
+        yield [Piece("  # (partly assumed: see the assumptions below)")]
+    yield from _body(change, secrets)
+
+
+def _headline(change: PlannedChange, secrets: Secrets) -> tuple[str, str]:
+    address = secrets.address(str(change.address))
+    if change.actions == NO_OP and change.previous_address:
+        return secrets.address(change.previous_address), f"has moved to {address}"
+    phrase = _PHRASES.get(change.reason) or _PHRASES.get(change.actions, "must be replaced")
+    return f"{address} (deposed object {change.deposed})" if change.deposed else address, phrase
+
+
+def _reasons(change: PlannedChange, secrets: Secrets) -> list[str]:
+    address = change.address
+    reasons = []
+    if change.reason in _REASONS:
+        reason = _REASONS[change.reason].format(
+            address=address,
+            name=address.local_name,
+            module=Address(address.module),
+            previous=change.previous_address,
+            key=key_suffix(address.key),
+            repetition=_REPETITIONS[type(address.key)],
+        )
+        reasons.append(reason)
+    if change.actions == FORGET:
+        reasons.append("destroy = false is set in the configuration")
+    if change.deposed:
+        reasons.append("left over from a partially-failed replacement of this instance")
+    if change.previous_address and change.actions != NO_OP:
+        reasons.append(f"moved from {change.previous_address}")
+    return [secrets.address(reason) for reason in reasons]
+
+
+def _body(change: PlannedChange, secrets: Secrets) -> Iterator[Line]:
+    address = change.address
+    symbol, tone, _ = theme.action(change.actions)
+    keyword = "data" if address.mode == "data" else "resource"
+    yield [Piece(f"{symbol:>3} ", tone), Piece(f"{keyword} {quote(address.type)} {quote(address.name)} {{")]
+    before, after = (side and secrets.object(address, side) for side in (change.before, change.after))
+    if change.actions == FORGET:
+        after = before
+    yield from Writer(secrets).attributes(before, after, change.forces_replacement)
+    yield [Piece("    }")]

@@ -1,0 +1,103 @@
+"""A sketch in Graphviz's language."""
+
+from __future__ import annotations
+
+import unicodedata
+from html import escape
+
+from tfnb.display import looks, theme, words
+from tfnb.display.grouping import FOLDED
+from tfnb.display.sketch import Arrow, Box, Sketch
+
+_FONT_SIZE = 12
+_SMALL = 10
+_LINE_HEIGHT = 14
+_STATE_ROOM = "… blocked · "  # as long as the longest state, so that a change of state moves nothing
+_LARGE = 150  # arrows; beyond this, Graphviz is told not to try so hard
+
+
+def source(sketch: Sketch, direction: str, *, note: str = "") -> str:
+    return "digraph {\n" + "".join(statements(sketch, direction, note=note)) + "}\n"
+
+
+def statements(sketch: Sketch, direction: str, *, note: str = "") -> list[str]:
+    """With a `note`, the picture is to stand alone: it gets that line beneath it, and a white background."""
+    down = direction == "down"
+    font = f'fontname="{theme.MONO}" fontcolor="{theme.GREY.ink}"'
+    lines = [
+        f"graph [rankdir={'BT' if down else 'RL'} TBbalance=max newrank=true nodesep=0.14 ranksep=0.42 pad=0.06",
+        f'  bgcolor="{"white" if note else "transparent"}" {font} fontsize=11]',
+        f'node [shape=box fixedsize=true fontname="{theme.MONO}" fontsize={_FONT_SIZE} fontcolor="{theme.DARK}"]',
+        f'edge [arrowsize=0.7 color="{theme.GREY.ink}" {font} fontsize={_FONT_SIZE}]',
+    ]
+    if len(sketch.arrows) > _LARGE:
+        lines.append("graph [nslimit=2 nslimit1=2 mclimit=0.2 splines=line]")
+    names = _names(sketch)
+    for step, number, module in looks.nested(sketch):
+        if step == "open":
+            frame = f'style="rounded,filled" color="{theme.GREY.ink}80" fillcolor="#80808014" margin=9'
+            lines.append(f"subgraph cluster_{number} {{ graph [{frame} labeljust=l labelloc={'b' if down else 't'}")
+            lines.append(f"  label=<<b>{label_text(module)}</b>>]")
+        else:
+            lines.append(f"{names[number]} [{_box(sketch.boxes[number], down)}]" if step == "box" else "}")
+    lines += [f"{names[arrow.source]} -> {names[arrow.target]}{_arrow(arrow, sketch)}" for arrow in sketch.arrows]
+    if note:
+        lines.append(
+            f"graph [labelloc={'t' if down else 'b'} label=<{'<br/>'.join(map(label_text, note.splitlines()))}>]"
+        )
+    return [f"\t{line}\n" for line in lines]
+
+
+def label_text(text: str) -> str:
+    """Text for an HTML-like label, in which Graphviz still reads backslashes."""
+    return escape(words.printable(text)).replace("\\", "\\\\") or " "
+
+
+def text_width(text: str, size: float) -> float:
+    wide = 0 if text.isascii() else sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+    return (len(text) + wide) * size * theme.CHARACTER_WIDTH
+
+
+def _names(sketch: Sketch) -> list[str]:
+    """Each box's name, quoted. Clipping and masking can make two alike, so a later one is numbered."""
+    names: dict[str, None] = {}
+    for index, box in enumerate(sketch.boxes):
+        name = (
+            words.clip(words.printable(box.name), 200).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+        )
+        names[f'"{name} #{index}"' if f'"{name}"' in names else f'"{name}"'] = None
+    return list(names)
+
+
+def _box(box: Box, down: bool) -> str:
+    stroke = looks.outline(box)
+    if box.kind == "barrier":
+        size = "width=0.9 height=0.07" if down else "width=0.07 height=0.6"
+        return f'label="" {size} style=filled color="{stroke.colour}"'
+    title, caption = looks.title(box), looks.caption(box)
+    rows = [label_text(line) for line in title]
+    if caption:
+        rows.append(f'<font point-size="{_SMALL}" color="#4d5560">{label_text(caption)}</font>')
+    room = looks.caption(box._replace(state=""))
+    room = (_STATE_ROOM + room).removesuffix(" · ") if box.state else room
+    width = max(text_width(room, _SMALL), *(text_width(line, _FONT_SIZE) for line in title)) + 16
+    height = len(rows) * _LINE_HEIGHT + 10
+    style = "filled" + (",rounded" if box.kind not in FOLDED and box.size == 1 else "") + (",dashed" * stroke.dashed)
+    return (
+        f"label=<{'<br/>'.join(rows)}> width={width / 72:.2f} height={height / 72:.2f}"
+        f' style="{style}" color="{stroke.colour}" fillcolor="{looks.fill(box)}" penwidth={stroke.width}'
+        + (" shape=box3d" if box.size > 1 else "")
+    )
+
+
+def _arrow(arrow: Arrow, sketch: Sketch) -> str:
+    settings = []
+    if arrow.mark:
+        stroke = looks.STROKES[arrow.mark]
+        settings += [f'color="{stroke.colour}" fontcolor="{stroke.colour}" penwidth={stroke.width}']
+        settings += ["style=dashed"] if stroke.dashed else []
+    if arrow.label:
+        settings.append(f"label=<<b>{label_text(words.clip(arrow.label, 40))}</b>>")
+    if sketch.boxes[arrow.target].kind == "barrier":
+        settings.append("arrowhead=none")
+    return f" [{' '.join(settings)}]" if settings else ""

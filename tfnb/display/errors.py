@@ -1,0 +1,59 @@
+"""Errors and warnings, laid out as Terraform lays them out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tfnb.display import cycle, html, source, theme, words
+from tfnb.display.secrets import NO_SECRETS, Secrets
+from tfnb.engine.records import CycleFound
+from tfnb.errors import Diagnostic, Error
+
+_MOST = 10
+_MOST_PICTURES = 2
+
+
+def bundle(error: Error, secrets: Secrets = NO_SECRETS) -> dict[str, str]:
+    page = html.tag("div", callouts(error.diagnostics, secrets), html.BODY)
+    return {"text/plain": text(error.diagnostics, secrets), "text/html": page}
+
+
+def text(diagnostics: Sequence[Diagnostic], secrets: Secrets = NO_SECRETS) -> str:
+    shown = [str(_shortened(secrets.diagnostic(diagnostic))) for diagnostic in diagnostics[:_MOST]]
+    return "\n\n".join(filter(None, [*shown, _left_out(diagnostics)]))
+
+
+def callouts(diagnostics: Sequence[Diagnostic], secrets: Secrets = NO_SECRETS) -> str:
+    shown = (_callout(each, secrets, index < _MOST_PICTURES) for index, each in enumerate(diagnostics[:_MOST]))
+    return "".join(shown) + html.note(_left_out(diagnostics))
+
+
+def _left_out(diagnostics: Sequence[Diagnostic]) -> str:
+    rest = diagnostics[_MOST:]
+    return f"Not shown: {words.count(len(rest), f'more {rest[0].severity}')}." if rest else ""
+
+
+def _shortened(diagnostic: Diagnostic) -> Diagnostic:
+    return replace(
+        diagnostic,
+        summary=words.clip(diagnostic.summary, 600),
+        detail=words.clip(diagnostic.detail, 3000),
+        address=diagnostic.address and words.clip(diagnostic.address),
+    )
+
+
+def _callout(original: Diagnostic, secrets: Secrets, pictured: bool) -> str:
+    diagnostic = _shortened(secrets.diagnostic(original))
+    tone = theme.RED if diagnostic.severity == "error" else theme.AMBER
+    severity = html.coloured(f"{diagnostic.severity.capitalize()}:", tone, bold=True)
+    parts = [html.line(f"{severity} {html.tag('b', html.escape(diagnostic.summary))}")]
+    if pictured and isinstance(original.cause, CycleFound):
+        return html.callout(parts[0] + cycle.figure(original.cause.graph, original.cause.loop, secrets), tone)
+    place = [f"with {diagnostic.address}"] if diagnostic.address else []
+    place += [f"on {diagnostic.range.file} line {diagnostic.range.line}"] if diagnostic.range else []
+    parts.append(html.note(", ".join(place)))
+    if diagnostic.range:
+        parts.append(source.excerpt(diagnostic.range, context=1, tone=tone))
+    parts.append(html.tag("div", html.escape(diagnostic.detail), "white-space:pre-wrap;overflow-wrap:break-word"))
+    return html.callout("".join(parts), tone)

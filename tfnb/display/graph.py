@@ -1,0 +1,160 @@
+"""A graph of waits as text, as HTML, and as a file."""
+
+from __future__ import annotations
+
+import os
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from tfnb.display import dot, html, looks, mermaid, render, theme, words
+from tfnb.display.grouping import FOLDED
+from tfnb.display.sketch import Box, Sketch, sketch
+from tfnb.display.view import View
+from tfnb.errors import Error
+from tfnb.graphs.model import Loop, Waits
+
+_MOST_LOOPS = 10
+_ALT_LENGTH = 1500
+
+
+class Drawing:
+    """One view of one graph. `figure()` is the picture alone, for use inside another display."""
+
+    def __init__(self, waits: Waits, view: View | None = None) -> None:
+        self.waits = waits
+        self.view = view or View()
+
+    @cached_property
+    def sketch(self) -> Sketch:
+        return sketch(self.waits, self.view)
+
+    def text(self) -> str:
+        head = f"Graph of {self._size}, {words.engine(self.waits.rules)}"
+        return "\n".join(filter(None, [head, *(f"  {fact}" for fact in self.facts()), *self._loops(), self.hidden()]))
+
+    def html(self) -> str:
+        facts = [html.muted(self._size), html.engine(self.waits.rules)]
+        for possible, noun, tone in (False, "cycle", theme.RED), (True, "possible cycle", theme.AMBER):
+            if number := sum(loop.possible == possible for loop in self.waits.loops):
+                facts.append(html.chip(words.count(number, noun), tone))
+        return html.card("Graph", facts, self.figure(), *(html.line(html.escape(loop)) for loop in self._loops()))
+
+    def figure(self) -> str:
+        """The picture, its legend, and what it leaves out."""
+        if not self.sketch.boxes:
+            return html.note(f"No {self.waits.level} to show. {self.hidden()}")
+        try:
+            picture = render.picture(dot.source(self.sketch, self.direction))
+        except Error as problem:
+            return html.pre(html.escape("\n".join(self.facts()))) + html.note(f"{self.hidden()} {problem}")
+        alt = words.clip(f"Graph of {self._size}. " + "; ".join([*self._loops(), *self.facts()]), _ALT_LENGTH)
+        return html.image(picture.svg, picture.width, alt) + html.legend(self._legend()) + html.note(self.hidden())
+
+    def facts(self) -> list[str]:
+        """What the picture shows: a line for each box."""
+        boxes = self.sketch.boxes
+        awaited: dict[int, list[str]] = defaultdict(list)
+        arrows = sorted(self.sketch.arrows, key=lambda arrow: boxes[arrow.source].kind != "barrier")
+        for source, target, mark, label in arrows:
+            name = boxes[target].name
+            if boxes[target].kind == "barrier" and awaited[target]:
+                name = f"all of ({words.listing(awaited[target], 4)})"
+            remark = self.view.dashed_means if mark == "dashed" else label
+            awaited[source].append(f"{name} ({remark})" if remark else name)
+        return [
+            _described(box) + (f" waits for {words.clip(', '.join(awaited[index]), 600)}" if awaited[index] else "")
+            for index, box in enumerate(boxes)
+            if box.kind != "barrier"
+        ]
+
+    def hidden(self) -> str:
+        return f"Not shown: {'; '.join(self.sketch.hidden)}." if self.sketch.hidden else ""
+
+    @cached_property
+    def direction(self) -> str:
+        """Left to right, unless that is too wide for a notebook and top to bottom is narrower."""
+        if self.view.direction != "auto":
+            return self.view.direction
+
+        def width(direction: str) -> float:
+            return render.picture(dot.source(self.sketch, direction)).width
+
+        try:
+            return "right" if width("right") <= theme.PAGE_WIDTH else min("right", "down", key=width)
+        except Error:
+            return "right"
+
+    def dot_statements(self) -> list[str]:
+        return dot.statements(self.sketch, self.direction, note=self._note())
+
+    def dot(self) -> str:
+        return dot.source(self.sketch, self.direction, note=self._note())
+
+    def mermaid(self) -> str:
+        return mermaid.source(self.sketch, self.direction, note=self._note())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        def png() -> bytes:
+            picture = render.picture(self.dot())
+            dpi = min(144, 72 * 8000 / max(picture.width, picture.height))
+            return render.graphviz(self.dot().replace("{", f"{{ dpi={dpi:.0f}", 1), "png")
+
+        def svg() -> str:
+            return render.picture(self.dot()).svg
+
+        render.save(path, {".svg": svg, ".png": png, ".dot": self.dot, ".mmd": self.mermaid})
+
+    @cached_property
+    def _size(self) -> str:
+        main = (node for node in self.waits.nodes.values() if node.kind not in FOLDED)
+        counted = (node for node in main if node.action) if self.waits.level == "operations" else main
+        return words.count(sum(1 for _ in counted), self.waits.level.removesuffix("s"))
+
+    def _note(self) -> str:
+        """For a picture that leaves the notebook, and its legend, behind."""
+        lines = [f"An arrow points at what is waited for. {words.engine(self.waits.rules)}.", self.hidden()]
+        return "\n".join(part for line in lines for part in textwrap.wrap(line, 70))
+
+    def _loops(self) -> list[str]:
+        loops = self.waits.loops
+        more = [f"… and {words.count(len(loops) - _MOST_LOOPS, 'more cycle')}"] if len(loops) > _MOST_LOOPS else []
+        return [self.view.secrets.address(route(loop)) for loop in loops[:_MOST_LOOPS]] + more
+
+    def _legend(self) -> Iterator[tuple[str, str]]:
+        boxes, arrows = self.sketch.boxes, self.sketch.arrows
+        if arrows:
+            yield html.code("a ← b"), "b waits for a"
+        if any(box.kind == "barrier" for box in boxes):
+            yield html.coloured("┃", theme.GREY, bold=True), "barrier: each one after it waits for all before it"
+        meanings = {"cycle": "cycle", "possible": "possible cycle", "dashed": self.view.dashed_means}
+        for mark, meaning in meanings.items():
+            if any(arrow.mark == mark for arrow in arrows):
+                stroke = looks.STROKES[mark]
+                line = f"{round(stroke.width) + 1}px {'dashed' if stroke.dashed else 'solid'} {stroke.colour}"
+                yield (
+                    html.tag("span", "", f"display:inline-block;width:22px;margin-bottom:3px;border-top:{line}"),
+                    meaning,
+                )
+        keys = [theme.STATES[state] for state in theme.STATES if any(box.state == state for box in boxes)]
+        for symbol, tone, meaning in keys or [
+            theme.ACTIONS[action] for action in theme.ACTIONS if any(box.action == action for box in boxes)
+        ]:
+            yield html.swatch(symbol, tone.fill, f"1px solid {tone.ink}"), meaning
+        if any(box.size > 1 for box in boxes):
+            yield html.code("[…]"), "a stack, with the arrows of all its instances"
+
+
+def route(loop: Loop) -> str:
+    names = [words.clip(edge.source, 120) for edge in (*loop.edges, loop.edges[0])]
+    if len(names) > 14:
+        names[10:-3] = [f"({len(names) - 13:,} more)"]
+    return f"{'Possible cycle' if loop.possible else 'Cycle'}: {' → '.join(names)}"
+
+
+def _described(box: Box) -> str:
+    symbol = theme.ACTIONS[box.action].symbol if box.action else ""
+    remarks = [box.state, box.caption if box.size == 1 else "", "highlighted" if box.mark == "highlight" else ""]
+    remark = ", ".join(filter(None, remarks))
+    return f"{symbol} {words.clip(box.name)}".lstrip() + (f" ({remark})" if remark else "")

@@ -1,0 +1,83 @@
+"""How each box and arrow of a sketch looks, whatever draws it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tfnb.display import theme, words
+from tfnb.display.grouping import FOLDED
+from tfnb.display.sketch import Box, Sketch
+
+
+class Stroke(NamedTuple):
+    colour: str
+    width: float = 1
+    dashed: bool = False
+
+
+STROKES = {
+    "": Stroke(theme.GREY.ink),
+    "highlight": Stroke(theme.BLUE.ink, 2.4),
+    "cycle": Stroke(theme.RED.ink, 2.4),
+    "possible": Stroke(theme.AMBER.ink, 2.4, dashed=True),
+    "dashed": Stroke(theme.AMBER.ink, 1.2, dashed=True),
+}
+_ONE_LINE = 26  # characters; a longer label is broken after its type
+_LONGEST_LINE = 44
+
+
+def tone(box: Box) -> theme.Tone:
+    if box.state:
+        return theme.STATES[box.state].tone
+    if box.action:
+        return theme.ACTIONS[box.action].tone
+    return theme.BLUE if box.kind == "data" and not box.empty else theme.GREY
+
+
+def fill(box: Box) -> str:
+    return "#ffffff" if box.empty or box.kind in FOLDED else tone(box).fill
+
+
+def outline(box: Box) -> Stroke:
+    if box.mark:
+        return STROKES[box.mark]
+    dashed = box.empty or box.kind == "black box" or box.state == "skipped"
+    return Stroke(tone(box).ink, 2.4 if box.state in ("running", "failed") else 1, dashed)
+
+
+def title(box: Box) -> list[str]:
+    """The label in one line or two, after its action's symbol."""
+    label = words.printable(box.label)
+    lines = [label]
+    dot = label.partition("[")[0].partition(" ")[0].rfind(".")
+    if len(label) > _ONE_LINE and dot > 0:
+        lines = [label[: dot + 1], label[dot + 1 :]]
+    lines = [words.clip(line, _LONGEST_LINE) for line in lines]
+    symbol = theme.ACTIONS[box.action].symbol if box.action else ""
+    return [f"{symbol} {lines[0]}".lstrip(), *lines[1:]]
+
+
+def caption(box: Box) -> str:
+    state = f"{theme.STATES[box.state].symbol} {box.state}" if box.state else ""
+    return " · ".join(filter(None, [state, words.clip(words.printable(box.caption), _LONGEST_LINE)]))
+
+
+def nested(sketch: Sketch) -> Iterator[tuple[str, int, str]]:
+    """Walks the clusters, giving ("open", number, module), ("box", place in `boxes`, "") and ("close", 0, "")."""
+    order = {modules: None for box in sketch.boxes for modules in _prefixes(box.modules)}
+    numbers = {modules: number for number, modules in enumerate(order)}
+
+    def inside(path: tuple[str, ...]) -> Iterator[tuple[str, int, str]]:
+        yield from (("box", index, "") for index, box in enumerate(sketch.boxes) if box.modules == path)
+        for child in numbers:
+            if child[:-1] == path:
+                yield "open", numbers[child], words.clip(words.printable(child[-1]), _LONGEST_LINE)
+                yield from inside(child)
+                yield "close", 0, ""
+
+    return inside(())
+
+
+def _prefixes(path: tuple[str, ...]) -> list[tuple[str, ...]]:
+    return [path[: length + 1] for length in range(len(path))]

@@ -1,0 +1,58 @@
+"""Small pieces of English, and ways to keep text short."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from tfnb.semantics import Semantics
+
+KEY = re.compile(r'\[(?:"(?:[^"\\]|\\.)*"|[^\]"]*)\]')  # of an instance, in an address
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('x') else 's'}"
+
+
+def clip(text: str, length: int = 300) -> str:
+    """Cuts out the middle, since names tend to differ at their ends."""
+    if len(text) <= length:
+        return text
+    tail = length // 3
+    return text[: length - tail - 1] + "…" + text[-tail:]
+
+
+def listing(names: Sequence[str], most: int = 6) -> str:
+    shown = ", ".join(clip(name, 120) for name in names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def printable(text: str) -> str:
+    """One line that XML and Graphviz accept."""
+    return text if text.isprintable() else "".join(char if char.isprintable() else "�" for char in text)
+
+
+def seconds(time: float) -> str:
+    """A duration as Terraform writes one: 3s, 1m30s."""
+    minutes, rest = divmod(round(time, 3), 60)
+    hours, minutes = divmod(int(minutes), 60)
+    return (f"{hours}h" if hours else "") + (f"{minutes}m" if hours or minutes else "") + f"{round(rest, 3):g}s"
+
+
+def engine(rules: Semantics) -> str:
+    return f"{rules.name} (hypothetical)" if rules.hypothetical else f"Terraform {rules.name}"
+
+
+def within(parts: Iterable[str], budget: int) -> list[str]:
+    """As many of the first parts as fit in so many bytes."""
+    taken = []
+    for part in parts:
+        budget -= len(part.encode(errors="replace")) + 1
+        if budget < 0:
+            break
+        taken.append(part)
+    return taken
+
+
+def first(sentences: Sequence[str], most: int) -> list[str]:
+    """The first few, and a last one to say how many more there are."""
+    more = [f"… and {len(sentences) - most:,} more"] if len(sentences) > most else []
+    return [clip(sentence, 600) for sentence in sentences[:most]] + more
