@@ -14,7 +14,8 @@ from tfnb.lang.sets import make_set
 from tfnb.lang.types import BOOL, STRING, SetType
 from tfnb.lang.values import Value
 
-_GLOB_TOKEN = r"(?s)(?<![^/{,])\*\*(?:/|$|(?=[,}]))|\*+|\[[!^]?(?:\\.|[^\]\\])+\]|\\.|."
+_GLOB_TOKEN = r"(?s)(?<![^/])\*\*(?:/|\Z)|\[\^?+(?:\\.|[^\]\\])+\]|\\.|."
+_WILDCARDS = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def _clean(path: str) -> str:
@@ -86,38 +87,37 @@ def fileexists(path: str, *, call: Context) -> bool:
 @function(STRING, STRING, returns=SetType(STRING))
 def fileset(path: str, pattern: str, *, call: Context) -> Value:
     files, base = call.scope.world.files, _resolved(path)
-    glob = _clean("./" + pattern)
+    glob = _resolved(f"{base}/{pattern}")
     # Only the folder before the first wildcard is listed, and it may lie above `path`.
-    fixed = re.split(r"[*?[{\\]", glob)[0].rpartition("/")[0]
-    matcher = compile_pattern(_glob_to_re2(glob[len(fixed) :].lstrip("/")))
-    folder = _resolved(posixpath.join(base, fixed))
-    names = [name for name in files.list(folder) if matcher.search(name)] if files.is_folder(folder) else []
-    if fixed.startswith(".."):
-        start = files.absolute(base)
-        names = [posixpath.relpath(posixpath.join(files.absolute(folder), name), start) for name in names]
-    else:
-        names = [posixpath.join(fixed, name) for name in names]
-    return make_set(STRING, map(normalize, names))
+    fixed = re.split(r"[*?[{\\]", glob)[0]
+    cut = fixed.rfind("/") + 1
+    folder, matcher = _clean(glob[:cut]), compile_pattern(_glob_to_re2(glob[cut:]))
+    names = filter(matcher.search, files.list(folder)) if files.is_folder(folder) else ()
+    way = posixpath.relpath(files.absolute(folder), files.absolute(base))
+    back = posixpath.relpath(files.absolute(base), files.absolute(folder)) + "/"
+    paths = (name[len(back) :] if name.startswith(back) else _clean(f"{way}/{name}") for name in names)
+    return make_set(STRING, map(normalize, paths))
 
 
 def _glob_to_re2(glob: str) -> str:
+    """`*` and `?` stay within one name, `**` as a whole name crosses folders, and `{a,b}` chooses."""
     parts = []
     depth = 0
-    for token in re.findall(_GLOB_TOKEN, glob):
-        if token in ("[", "\\") or (token == "}" and not depth):
-            raise Failure("the pattern {} has an unmatched bracket or backslash", glob)
-        depth += (token == "{") - (token == "}")
-        if token[0] == "*":
-            parts.append({"**/": "(?:[^/]+/)*", "**": ".*"}.get(token, "[^/]*"))
+    for token in re.findall(_GLOB_TOKEN, glob.replace("**/**", "*/**")):
+        if token in ("[", "\\") or (token == "/" and depth):
+            raise Failure("the pattern {} has an unclosed bracket, or a slash between braces", glob)
+        if token == "{" or (depth and token in ",}"):
+            parts.append({"{": "(?:", ",": "|", "}": ")"}[token])
+            depth += (token == "{") - (token == "}")
         elif token[0] == "[":
-            negated = token[1] in "!^"
+            negated = token[1] == "^"
             members = re.findall(r"(?s)\\.|.", token[1 + negated : -1])
             parts.append("[" + "^/" * negated + "".join(m if m == "-" else _literal(m) for m in members) + "]")
         else:
-            parts.append({"?": "[^/]", "{": "(?:", "}": ")", ",": "|" if depth else ","}.get(token) or _literal(token))
+            parts.append(_WILDCARDS.get(token) or _literal(token))
     if depth:
-        raise Failure("the pattern {} has an unmatched brace", glob)
-    return "(?s)^(?:" + "".join(parts) + ")$"
+        raise Failure("the pattern {} has an unclosed brace", glob)
+    return "(?s)^" + "".join(parts) + "$"
 
 
 def _literal(token: str) -> str:

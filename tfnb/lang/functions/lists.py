@@ -69,6 +69,8 @@ def _ordered(value: Value, argument: int | None) -> tuple[Value, ...] | None:
 @function(CONTAINER, _MAYBE_NUMBER, nullable=True)
 def element(list_: Value, index: Number | Unknown, *, call: Context) -> Value:
     items = _ordered(list_, None)
+    if isinstance(index, int) and index < 0 and not call.scope.world.rules.modern_language:
+        raise Failure("this Terraform release does not count back from the end with a negative index")
     if items is not None and not isinstance(index, Unknown):
         return items[_wrap(index, len(items))]
     kind = cast("ListType | TupleType", type_of(list_))
@@ -118,8 +120,7 @@ def concat(*lists: Value, call: Context) -> Value:
         raise Failure("there must be at least one list")
     parts = [_ordered(value, position) for position, value in enumerate(lists)]
     check_size(sum(len(part) for part in parts if part))
-    only_lists = not any(isinstance(value, TupleValue) for value in lists)
-    common = unify([type_of(value) for value in lists]) if only_lists and _all_typed_as_lists(lists) else None
+    common = unify([type_of(value) for value in lists]) if all(map(_is_list, lists)) else None
     if any(part is None for part in parts):
         return call.unknown(common or _joined_type(lists))
     if isinstance(common, ListType):
@@ -128,8 +129,8 @@ def concat(*lists: Value, call: Context) -> Value:
     return TupleValue(tuple(item for part in parts if part for item in part))
 
 
-def _all_typed_as_lists(values: Iterable[Value]) -> bool:
-    return all(isinstance(type_of(value), ListType) for value in values)
+def _is_list(value: Value) -> bool:
+    return isinstance(value, ListValue) or (isinstance(value, Unknown) and isinstance(value.type, ListType))
 
 
 def _joined_type(lists: Iterable[Value]) -> Type:
@@ -145,7 +146,7 @@ def _joined_type(lists: Iterable[Value]) -> Type:
 @function(CONTAINER)
 def flatten(list_: Value, *, call: Context) -> Value:
     if not is_sequence(list_):
-        if not is_wholly_known(list_):
+        if isinstance(list_, Unknown):
             return call.unknown()
         raise Failure(f"only lists, sets and tuples can be flattened, not {type_of(list_)}")
     flat: list[Value] = []

@@ -98,7 +98,7 @@ def parseint(number: Value, base: Number | Unknown, *, call: Context) -> Value:
     if not parts:
         raise Failure("{} is not a whole number in base {}", number, radix, argument=0)
     total: Number = 0
-    for digit in parts[2].lower() if radix <= 36 else parts[2]:
+    for digit in (parts[2].lower() if radix <= 36 else parts[2]).lstrip("0"):
         total = numbers.add(numbers.multiply(total, radix), digits.index(digit))
     return numbers.subtract(0, total) if parts[1] == "-" else total
 

@@ -7,6 +7,7 @@ and there are no look-arounds or back-references. `regex` is used in place of `r
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -54,14 +55,19 @@ class Pattern:
     def find_all(self, text: str) -> Iterator[re.Match[str]]:
         """Unlike Python, Go ignores an empty match that touches the match before it."""
         position, previous_end = 0, -1
+        deadline = time.monotonic() + _SECONDS
         try:
-            while position <= len(text) and (found := self.compiled.search(text, position, timeout=_SECONDS)):
+            while position <= len(text):
+                if (left := deadline - time.monotonic()) <= 0:
+                    raise TimeoutError
+                if not (found := self.compiled.search(text, position, timeout=left)):
+                    return
                 start, end = found.span()
                 if end != previous_end:
                     yield found
                 position, previous_end = end + (start == end), end
         except (TimeoutError, MemoryError):
-            raise refusal("Regular expression too slow", "Its repetitions can match in too many ways.") from None
+            raise refusal("Regular expression too slow", "It matches too often, or in too many ways.") from None
 
 
 @lru_cache(maxsize=512)

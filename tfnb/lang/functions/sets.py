@@ -61,7 +61,7 @@ def setproduct(*sets: Value, call: Context) -> Value:
         raise Failure("there must be at least two sets or lists")
     row = TupleType(tuple(_element_type(value, position) for position, value in enumerate(sets)))
     ordered = not any(isinstance(type_of(value), SetType) for value in sets)
-    bounds = [length_bounds(value) or (0, UNBOUNDED) for value in sets]
+    bounds = list(map(_size_bounds, sets))
     most = math.prod(highest for _, highest in bounds)
     if any(isinstance(value, Unknown) for value in sets) or any(lowest != highest for lowest, highest in bounds):
         kind = ListType(row) if ordered else SetType(row)
@@ -78,6 +78,12 @@ def setproduct(*sets: Value, call: Context) -> Value:
     if ordered:
         return ListValue(row, rows)
     return make_set(row, rows)
+
+
+def _size_bounds(value: Value) -> tuple[int, int]:
+    lowest, highest = length_bounds(value) or (0, UNBOUNDED)
+    # Here Terraform does not see that a set with unknown elements can only shrink.
+    return lowest, UNBOUNDED if isinstance(value, SetValue) and lowest != highest else highest
 
 
 def _element_type(value: Value, argument: int) -> Type:

@@ -15,7 +15,9 @@ def graphemes(text: str) -> Sequence[str]:
         return text
     import regex
 
-    return regex.findall(r"\X", text)
+    # Terraform's Unicode tables are older than the rule that joins Indic consonants across a mark.
+    stretches = regex.split(r"(?V1)(?<=[\p{M}\u200d])(?=[\p{Lo}&&\p{GCB=Other}])", text)
+    return [cluster for stretch in stretches for cluster in regex.findall(r"\X", stretch)]
 
 
 def is_identifier(text: str) -> bool:

@@ -42,8 +42,10 @@ def yamldecode(text: str) -> Value:
     events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     try:
         next(events)
-        if not isinstance(next(events), yaml.DocumentStartEvent):
+        if not isinstance(start := next(events), yaml.DocumentStartEvent):
             raise Failure("the text holds no YAML document")
+        if start.version not in (None, (1, 1)):
+            raise Failure("Terraform takes no %YAML directive but 1.1")
         node = _Reader(events).node(next(events), 0)
         next(events)
         if not isinstance(next(events), yaml.StreamEndEvent):
@@ -133,7 +135,9 @@ def _plain(text: str) -> Value | None:
         return None
     if re.fullmatch(_NUMBER, text):
         return numbers.parse_number(text)
-    if re.fullmatch(r"0o[0-7]+|0x[0-9A-Fa-f]+", text) and int(text, 0) < 2**64:
+    if re.fullmatch(r"0o[0-7]+|0x[0-9A-Fa-f]+", text):
+        if int(text, 0) >= 2**64:
+            raise Failure("{} does not fit in 64 bits", text)
         return int(text, 0)
     if re.fullmatch(r"[-+]?\.(inf|Inf|INF)", text):
         return numbers.NEGATIVE_INFINITY if text[0] == "-" else numbers.INFINITY
