@@ -40,7 +40,7 @@ def statements(sketch: Sketch, direction: str, *, note: str = "") -> list[str]:
             lines.append(f"  label=<<b>{label_text(module)}</b>>]")
         else:
             lines.append(f"{names[number]} [{_box(sketch.boxes[number], down)}]" if step == "box" else "}")
-    lines += [f"{names[arrow.source]} -> {names[arrow.target]}{_arrow(arrow, sketch)}" for arrow in sketch.arrows]
+    lines += [f"{names[arrow.source]} -> {names[arrow.target]}{_arrow(arrow, sketch, down)}" for arrow in sketch.arrows]
     if note:
         lines.append(
             f"graph [labelloc={'t' if down else 'b'} label=<{'<br/>'.join(map(label_text, note.splitlines()))}>]"
@@ -58,13 +58,16 @@ def text_width(text: str, size: float) -> float:
     return (len(text) + wide) * size * theme.CHARACTER_WIDTH
 
 
+def _escaped(text: str) -> str:
+    """For a quoted string, in which Graphviz also reads entities."""
+    return words.printable(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+
+
 def _names(sketch: Sketch) -> list[str]:
     """Each box's name, quoted. Clipping and masking can make two alike, so a later one is numbered."""
     names: dict[str, None] = {}
     for index, box in enumerate(sketch.boxes):
-        name = (
-            words.clip(words.printable(box.name), 200).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
-        )
+        name = _escaped(words.clip(box.name, 200))
         names[f'"{name} #{index}"' if f'"{name}"' in names else f'"{name}"'] = None
     return list(names)
 
@@ -75,29 +78,37 @@ def _box(box: Box, down: bool) -> str:
         size = "width=0.9 height=0.07" if down else "width=0.07 height=0.6"
         return f'label="" {size} style=filled color="{stroke.colour}"'
     title, caption = looks.title(box), looks.caption(box)
-    rows = [label_text(line) for line in title]
-    if caption:
-        rows.append(f'<font point-size="{_SMALL}" color="#4d5560">{label_text(caption)}</font>')
     room = looks.caption(box._replace(state=""))
     room = (_STATE_ROOM + room).removesuffix(" · ") if box.state else room
     width = max(text_width(room, _SMALL), *(text_width(line, _FONT_SIZE) for line in title)) + 16
-    height = len(rows) * _LINE_HEIGHT + 10
+    height = (len(title) + bool(caption)) * _LINE_HEIGHT + 10
     style = "filled" + (",rounded" if box.kind not in FOLDED and box.size == 1 else "") + (",dashed" * stroke.dashed)
     return (
-        f"label=<{'<br/>'.join(rows)}> width={width / 72:.2f} height={height / 72:.2f}"
+        f"label={_label(title, caption)} width={width / 72:.2f} height={height / 72:.2f}"
         f' style="{style}" color="{stroke.colour}" fillcolor="{looks.fill(box)}" penwidth={stroke.width}'
         + (" shape=box3d" if box.size > 1 else "")
     )
 
 
-def _arrow(arrow: Arrow, sketch: Sketch) -> str:
+def _label(title: list[str], caption: str) -> str:
+    """A plain label stays centred whichever font the browser picks, but only an HTML-like one can mix sizes."""
+    if not caption:
+        return '"' + "\\n".join(map(_escaped, title)) + '"'
+    rows = [*map(label_text, title), f'<font point-size="{_SMALL}" color="#4d5560">{label_text(caption)}</font>']
+    cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
+    return f'<<table border="0" cellspacing="0" cellpadding="0">{cells}</table>>'
+
+
+def _arrow(arrow: Arrow, sketch: Sketch, down: bool) -> str:
     settings = []
     if arrow.mark:
         stroke = looks.STROKES[arrow.mark]
         settings += [f'color="{stroke.colour}" fontcolor="{stroke.colour}" penwidth={stroke.width}']
         settings += ["style=dashed"] if stroke.dashed else []
     if arrow.label:
-        settings.append(f"label=<<b>{label_text(words.clip(arrow.label, 40))}</b>>")
+        settings.append(f"label=<<b>&nbsp;{label_text(words.clip(arrow.label, 40))}&nbsp;</b>>")
     if sketch.boxes[arrow.target].kind == "barrier":
-        settings.append("arrowhead=none")
+        settings += ["arrowhead=none", f"tailport={'n' if down else 'w'}"]
+    if sketch.boxes[arrow.source].kind == "barrier":
+        settings.append(f"headport={'s' if down else 'e'}")
     return f" [{' '.join(settings)}]" if settings else ""

@@ -15,7 +15,7 @@ _MOST_PICTURES = 2
 
 
 def bundle(error: Error, secrets: Secrets = NO_SECRETS) -> dict[str, str]:
-    page = html.tag("div", callouts(error.diagnostics, secrets), html.BODY)
+    page = html.output(callouts(error.diagnostics, secrets))
     return {"text/plain": text(error.diagnostics, secrets), "text/html": page}
 
 

@@ -53,20 +53,20 @@ class Drawing:
         return html.image(picture.svg, picture.width, alt) + html.legend(self._legend()) + html.note(self.hidden())
 
     def facts(self) -> list[str]:
-        """What the picture shows: a line for each box."""
+        """What the picture shows: a line for each box, and then for each barrier."""
         boxes = self.sketch.boxes
+        barriers = {index for index, box in enumerate(boxes) if box.kind == "barrier" and not box.label}
         awaited: dict[int, list[str]] = defaultdict(list)
-        arrows = sorted(self.sketch.arrows, key=lambda arrow: boxes[arrow.source].kind != "barrier")
-        for source, target, mark, label in arrows:
-            name = boxes[target].name
-            if boxes[target].kind == "barrier" and awaited[target]:
-                name = f"all of ({words.listing(awaited[target], 4)})"
+        waiting: dict[int, list[str]] = defaultdict(list)
+        for source, target, mark, label in self.sketch.arrows:
             remark = self.view.dashed_means if mark == "dashed" else label
-            awaited[source].append(f"{name} ({remark})" if remark else name)
+            names, other = (waiting[target], source) if target in barriers else (awaited[source], target)
+            names.append(boxes[other].name + (f" ({remark})" if remark else ""))
         return [
-            _described(box) + (f" waits for {words.clip(', '.join(awaited[index]), 600)}" if awaited[index] else "")
+            f"each of ({words.listing(waiting[index], 12)}) waits for all of ({words.listing(awaited[index], 12)})"
+            if index in barriers
+            else _described(box) + (f" waits for {words.listing(awaited[index], 12)}" if awaited[index] else "")
             for index, box in enumerate(boxes)
-            if box.kind != "barrier"
         ]
 
     def hidden(self) -> str:
@@ -125,7 +125,7 @@ class Drawing:
     def _legend(self) -> Iterator[tuple[str, str]]:
         boxes, arrows = self.sketch.boxes, self.sketch.arrows
         if arrows:
-            yield html.code("a ← b"), "b waits for a"
+            yield html.code("←" if self.direction == "right" else "↑"), "points at what is waited for"
         if any(box.kind == "barrier" for box in boxes):
             yield html.coloured("┃", theme.GREY, bold=True), "barrier: each one after it waits for all before it"
         meanings = {"cycle": "cycle", "possible": "possible cycle", "dashed": self.view.dashed_means}

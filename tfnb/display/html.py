@@ -5,20 +5,14 @@ A parameter called `text` is escaped here. Any other string is HTML already.
 
 import base64
 from collections.abc import Iterable, Sequence
-from html import escape as _escape
+from html import escape as escape
 
 from tfnb.display import theme, words
 from tfnb.display.theme import Tone
 from tfnb.semantics import Semantics
 
 MONO = f"font-family:{theme.MONO};font-size:12px"
-BODY = "font-size:13px;line-height:1.5;text-align:left"
 _SMALLEST_SCALE = 0.75  # a picture that would have to shrink further scrolls instead
-
-
-def escape(text: str) -> str:
-    """A dollar sign stands alone in an element, since Jupyter would typeset what lies between two as mathematics."""
-    return _escape(text).replace("$", "<span>$</span>")
 
 
 def tag(name: str, content: str, style: str = "") -> str:
@@ -87,7 +81,7 @@ def table(rows: Iterable[Sequence[str]], headings: Sequence[str] = ()) -> str:
 def image(svg: str, width: float, alt_text: str) -> str:
     data = base64.b64encode(svg.encode()).decode()
     style = f"max-width:100%;height:auto;margin:0;min-width:{round(width * _SMALLEST_SCALE)}px"
-    picture = f'<img src="data:image/svg+xml;base64,{data}" alt="{_escape(alt_text)}" style="{style}">'
+    picture = f'<img src="data:image/svg+xml;base64,{data}" alt="{escape(alt_text)}" style="{style}">'
     return tag("div", picture, "overflow-x:auto;margin:6px 0")
 
 
@@ -105,10 +99,16 @@ def swatch(text: str, fill: str, border: str, radius: int = 3) -> str:
     return tag("span", escape(text) or "&nbsp;", f"{MONO};{shape};text-align:center;{colours}")
 
 
+def output(content: str) -> str:
+    """A whole output. Its classes stop Jupyter from typesetting what lies between two dollar signs."""
+    style = "font-size:13px;line-height:1.5;text-align:left"
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{content}</div>'
+
+
 def card(title: str, facts: Iterable[str], *body: str) -> str:
     """The frame of every repr: a title, a row of facts, and the rest below."""
     name = tag("span", escape(title), "font-weight:bold;font-size:14px;margin-right:6px")
     head = tag(
         "div", " ".join([name, *facts]), f"padding-bottom:5px;margin-bottom:5px;border-bottom:1px solid {theme.RULE}"
     )
-    return tag("div", head + "".join(body), BODY)
+    return output(head + "".join(body))
