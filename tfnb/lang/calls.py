@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from tfnb.errors import Error, Refusal, error
+from tfnb.errors import Diagnostic, Error, Refusal, error
 from tfnb.lang.constraints import parse_type
 from tfnb.lang.convert import ConversionError
 from tfnb.lang.loops import EvaluateLazily
 from tfnb.lang.scope import Lazy, Scope, force
-from tfnb.lang.syntax import Call, Expression, Literal
-from tfnb.lang.types import BOOL, DYNAMIC, ListType, SetType, TupleType
+from tfnb.lang.syntax import Call, Expression, Literal, Splat
+from tfnb.lang.types import BOOL, DYNAMIC, ListType, SetType, TupleType, without_optional
 from tfnb.lang.unknowns import unknown_from
 from tfnb.lang.values import (
     ObjectValue,
@@ -72,6 +72,8 @@ def _on_lazy(node: Call, name: str, source: Lazy, rest: list[Value], scope: Scop
     keys = source.keys()
     match name, rest:
         case "length", []:
+            if keys and isinstance(node.arguments[0], Splat) and not scope.world.rules.per_instance:
+                source.element(0)  # Terraform reads them all, and so reports a step that is wrong
             return len(keys)
         case "keys", [] if not isinstance(keys, range):
             return TupleValue(tuple(sorted(keys)))
@@ -102,7 +104,7 @@ def _special(node: Call, name: str, scope: Scope, evaluate: EvaluateLazily) -> V
 
 def _try(node: Call, arguments: list[Expression], scope: Scope, evaluate: EvaluateLazily) -> Value:
     """The first argument that does not fail. One with any unknown part might fail later, so all is unknown."""
-    failures = []
+    failures: list[Diagnostic] = []
     for position, argument in enumerate(arguments):
         try:
             value = force(evaluate(argument, scope))
@@ -140,6 +142,9 @@ def _convert(node: Call, arguments: list[Expression], scope: Scope, evaluate: Ev
     try:
         return constraint.apply(value)
     except ConversionError as problem:
+        if isinstance(unmark(value), Unknown):  # Terraform finds the mismatch only once the value is known
+            unknown = unknown_from(without_optional(constraint.type), [value], "convert", node.span)
+            return mark(unknown, isinstance(value, Sensitive))
         detail = f"This {type_of(value)} does not convert to {constraint.type}: {problem}."
         raise error("Invalid function argument", detail, arguments[0].span) from None
 

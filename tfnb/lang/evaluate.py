@@ -129,6 +129,7 @@ def _object(node: ast.ObjectOf, scope: Scope, evaluate: Evaluate = evaluate) -> 
     result = within_limits(ObjectValue(entries), node.span)
     if unknown:
         result = unknown_from(DYNAMIC, [TupleValue((*unknown, result))], "object key", node.span, widens=True)
+        sensitive &= result.placeholder is not None  # Terraform loses the mark on a result that it does not know
     return mark(result, sensitive)
 
 
@@ -150,10 +151,7 @@ def _key_name(key: Value, span: Span) -> str | None:
 
 
 def _template(node: ast.Template, scope: Scope) -> Value:
-    pieces = []
-    for part in node.parts:
-        value = part.value if type(part) is ast.Literal else evaluate(part, scope)
-        pieces.append(value if type(value) is str else strings.piece(value, part.span))
+    pieces = [strings.piece(evaluate(part, scope), part.span) for part in node.parts]
     return strings.join(pieces, node.span, _refined(scope))
 
 
@@ -165,47 +163,28 @@ def _template_for(node: ast.TemplateFor, scope: Scope) -> Value:
 
 
 def _binary(node: ast.Binary, scope: Scope) -> Value:
-    """`a + b + c` leans left, and is followed in a loop so that a long chain cannot overflow the stack."""
-    chain = [node]
-    while type(chain[-1].left) is ast.Binary:
-        chain.append(chain[-1].left)
-    left = _attempt(chain[-1].left, scope)
-    for link in reversed(chain):
-        try:
-            if link.operator == "&&" or link.operator == "||":
-                left = _logical(link, left, scope)
-            elif not isinstance(left, Error):
-                left = operators.binary(link, left, evaluate(link.right, scope), _refined(scope))
-        except Refusal:
-            raise
-        except Error as problem:
-            left = problem
-    if isinstance(left, Error):
-        raise left
-    return left
+    if node.operator == "&&" or node.operator == "||":
+        return _logical(node, scope)
+    return operators.binary(node, evaluate(node.left, scope), evaluate(node.right, scope), scope)
 
 
-def _attempt(node: ast.Expression, scope: Scope) -> Value | Error:
-    try:
-        return evaluate(node, scope)
-    except Refusal:
-        raise
-    except Error as problem:
-        return problem
-
-
-def _logical(node: ast.Binary, left: Value | Error, scope: Scope) -> Value:
+def _logical(node: ast.Binary, scope: Scope) -> Value:
     """Either operand can settle `&&` or `||`, and then an error in the other does not count."""
     operator, refined = node.operator, _refined(scope)
-    if isinstance(left, Error):
-        right = _attempt(node.right, scope)
-        if not refined or isinstance(right, Error):
-            raise left
-        right = operators.operand(right, BOOL, operator, node.right.span)
-        if not operators.settles(operator, right):
-            raise left
+
+    def as_bool(value: Value, side: ast.Expression) -> Value:
+        return operators.operand(value, BOOL, operator, side.span)
+
+    try:
+        left = evaluate(node.left, scope)
+    except Refusal:
+        raise
+    except Error:
+        right = _despite_errors(node.right, scope)
+        if not refined or not operators.settles(operator, right):
+            raise
         return operators.logical(node, Unknown(BOOL), right, refined)
-    left = operators.operand(left, BOOL, operator, node.left.span)
+    left = as_bool(left, node.left)
     if refined and operators.settles(operator, left):
         right = _despite_errors(node.right, scope.for_type_only())
     elif refined and isinstance(unmark(left), Unknown):
@@ -213,13 +192,18 @@ def _logical(node: ast.Binary, left: Value | Error, scope: Scope) -> Value:
         right = _despite_errors(node.right, scope)
     else:
         right = evaluate(node.right, scope)
-    return operators.logical(node, left, operators.operand(right, BOOL, operator, node.right.span), refined)
+    return operators.logical(node, left, as_bool(right, node.right), refined)
 
 
 def _conditional(node: ast.Conditional, scope: Scope, evaluate: Evaluate = evaluate) -> Value:
     condition = evaluate(node.condition, scope)
     if type(condition) is not bool:
-        condition = operators.condition_of(node, condition)
+        try:
+            condition = operators.condition_of(node, condition)
+        except Error:
+            if evaluate is not _despite_errors:
+                raise
+            condition = Unknown(BOOL)
     verdict = unmark(condition)
     if verdict is True:
         arms = evaluate(node.if_true, scope), _despite_errors(node.if_false, scope.for_type_only())
@@ -236,16 +220,19 @@ def _conditional(node: ast.Conditional, scope: Scope, evaluate: Evaluate = evalu
 
 def _despite_errors(node: ast.Expression, scope: Scope) -> Value:
     """The value of code whose errors do not count. Each part that fails is an unknown, typed if its form tells."""
+    if type(node) is ast.Literal:
+        return node.value
     try:
         match node:
-            case ast.Literal():
-                return node.value
             case ast.Parentheses() | ast.Interpolation():
                 return _despite_errors(node.inner, scope)
             case ast.TupleOf():
                 return _tuple(node, scope, _despite_errors)
             case ast.ObjectOf():
                 return _object(node, scope, _despite_errors)
+            case ast.Template():
+                parts = (_despite_errors(part, scope) for part in node.parts)
+                return strings.join(strings.fitting_pieces(parts), node.span, _refined(scope))
             case ast.Conditional():
                 return _conditional(node, scope, _despite_errors)
             case ast.For():
@@ -254,9 +241,7 @@ def _despite_errors(node: ast.Expression, scope: Scope) -> Value:
     except Refusal:
         raise
     except Error:
-        if isinstance(node, ast.Unary | ast.Binary):
-            return Unknown(operators.result_type(node))
-        return Unknown(STRING if isinstance(node, ast.Template) else DYNAMIC)
+        return Unknown(operators.result_type(node) if isinstance(node, ast.Unary | ast.Binary) else DYNAMIC)
 
 
 def _splat_item(node: ast.SplatItem, scope: Scope) -> Value | Lazy:

@@ -12,8 +12,10 @@ from tfnb.lang.convert import ConversionError, convert
 from tfnb.lang.scope import Bound, Lazy, Scope, force
 from tfnb.lang.syntax import Expression, For, Splat
 from tfnb.lang.types import BOOL, DYNAMIC, STRING, ListType, Primitive, SetType, TupleType, Type
+from tfnb.lang.unify import convertible
 from tfnb.lang.unknowns import bounded, bounds, part_of, unknown_from
 from tfnb.lang.values import (
+    NULL,
     ListValue,
     Mapping,
     Null,
@@ -35,6 +37,7 @@ EvaluateLazily = Callable[[Expression, Scope], Value | Lazy]
 _Binding = Value | Lazy | Callable[[], Value | Lazy]
 
 SPLAT_ITEM = "*"  # the name that a splat binds, which no `for` variable can have
+_TRYING = "?"  # bound while a condition is tried without an element
 _ROUNDS_ON_TRUST = limits.COLLECTION_ITEMS // 10
 
 
@@ -83,7 +86,7 @@ def evaluate_for(node: For, source: Value | Lazy, scope: Scope, evaluate: Evalua
     else:
         collection = unmark(source)
         if not isinstance(collection, Sequence | Mapping):
-            return mark(_for_without_elements(node, source, scope, evaluate), isinstance(source, Sensitive))
+            return _for_without_elements(node, source, scope, evaluate)
         length = len(collection.items if isinstance(collection, Sequence) else collection.entries)
         pairs = pairs_of(collection)
     if not length:
@@ -141,6 +144,8 @@ class _Gathered:
         if type(given) is (bool if wanted is BOOL else str):
             return given
         self.sensitive |= isinstance(given, Sensitive)
+        if wanted is BOOL and not self.unknowns and (given == NULL or not convertible(type_of(given), BOOL)):
+            _try_condition(self.node, self.loop.outer, self.evaluate)
         if isinstance(unmark(given), Unknown):
             self.unknowns.append(given)
             return unmark(given)
@@ -171,8 +176,9 @@ def _for_without_elements(node: For, source: Value, scope: Scope, evaluate: Eval
     for part in parts:
         inner.skipped(part)
     # A placeholder must change when anything that the body uses does.
-    body = [_or_unknown(evaluate, part, inner) for part in parts] if assumed else []
-    return unknown_from(DYNAMIC, [source, *body], "for", node.span)
+    body = [_or_text(evaluate, part, inner) for part in parts] if assumed else []
+    result = unknown_from(DYNAMIC, [source, *body], "for", node.span)
+    return mark(result, isinstance(source, Sensitive) and (kind is not DYNAMIC or assumed))
 
 
 def _bind(node: For, scope: Scope, key: Value, value: Value) -> Bound:
@@ -181,13 +187,14 @@ def _bind(node: For, scope: Scope, key: Value, value: Value) -> Bound:
 
 def _try_condition(node: For, scope: Scope, evaluate: Evaluate) -> None:
     """Terraform checks the condition even when there is no element to run it on."""
-    if node.condition:
-        result = evaluate(node.condition, _bind(node, scope.for_type_only(), Unknown(), Unknown()))
+    if node.condition and not scope.root_value(_TRYING):  # nested trials would double the work at each level
+        trial = Bound(scope.for_type_only(), {_TRYING: True})
+        result = evaluate(node.condition, _bind(node, trial, Unknown(), Unknown()))
         summary = "Condition is null" if isinstance(unmark(result), Null) else "Invalid 'for' condition"
         _converted(result, BOOL, node.condition, summary, "condition")
 
 
-def _or_unknown(evaluate: Evaluate, expression: Expression, scope: Scope) -> Value:
+def _or_text(evaluate: Evaluate, expression: Expression, scope: Scope) -> Value:
     try:
         return evaluate(expression, scope)
     except Refusal:

@@ -131,7 +131,7 @@ def _shortest(raw: _Raw) -> tuple[str, int]:
 
     def nearest(zeros: int) -> int:
         step: int = unit * 10**zeros
-        return (2 * exact + step) // (2 * step)
+        return int((2 * exact + step) // (2 * step))
 
     def too_far(zeros: int) -> bool:
         return bool(abs(nearest(zeros) * unit * 10**zeros - exact) > reach)
@@ -172,13 +172,13 @@ def _zero(a: Number, b: Number) -> int:
 
 
 def modulo(a: Number, b: Number) -> Number:
-    """The remainder, with the sign of `a`. Terraform gives `a % 0` as `a`, and multiplies infinities."""
+    """The remainder, with the sign of `a`. Terraform gives `a % 0` as `a`."""
     if type(a) is int and type(b) is int and 0 <= a < _EXACT and b > 0:
         return a % b
-    if is_infinite(a) or is_infinite(b):
-        return multiply(a, b)
     if b == 0:
         return a
+    if is_infinite(a) or is_infinite(b):
+        raise ArithmeticError("there is no remainder with an infinity")
     quotient = divide(a, b)
     times = int(quotient) if isinstance(quotient, int) else int(_mp().to_int(quotient.raw))
     return subtract(a, multiply(b, times))

@@ -10,10 +10,11 @@ from tfnb.errors import Error, Span, error
 from tfnb.lang import numbers
 from tfnb.lang.convert import ConversionError, convert, has_unsure_type, unify
 from tfnb.lang.equality import equals, is_below
+from tfnb.lang.scope import Scope
 from tfnb.lang.syntax import Binary, Conditional, Unary
 from tfnb.lang.types import BOOL, DYNAMIC, NUMBER, CollectionType, MapType, ObjectType, Primitive, Type
 from tfnb.lang.unknowns import bounded, bounds, is_never_null, unknown_from, without_refinements
-from tfnb.lang.values import NULL, Null, Number, Sensitive, Unknown, Value, mark, type_of, unmark
+from tfnb.lang.values import Null, Number, Sensitive, Unknown, Value, mark, type_of, unmark
 
 ARITHMETIC: dict[str, Callable[[Number, Number], Number]] = {
     "+": numbers.add,
@@ -53,14 +54,18 @@ def unary(node: Unary, given: Value, refined: bool) -> Value:
     return mark(result, isinstance(given, Sensitive))
 
 
-def binary(node: Binary, left: Value, right: Value, refined: bool) -> Value:
+def binary(node: Binary, left: Value, right: Value, scope: Scope) -> Value:
     """Any binary operator but `&&` and `||`."""
     operator = node.operator
     if operator == "==" or operator == "!=":
+        if type(left) is type(right) and (type(left) is str or type(left) is int):
+            return (left == right) is (operator == "==")
         result = equals(left, right, operator)
         if operator == "!=" and isinstance(verdict := unmark(result), bool):
             return mark(not verdict, isinstance(result, Sensitive))
-        return result if refined else without_refinements(result)
+        return result if scope.world.rules.refined_unknowns else without_refinements(result)
+    if type(left) is int and type(right) is int:
+        return _calculate(node, left, right)
     a = unmark(operand(left, NUMBER, operator, node.left.span))
     b = unmark(operand(right, NUMBER, operator, node.right.span))
     if isinstance(a, Null) or isinstance(b, Null):
@@ -70,6 +75,7 @@ def binary(node: Binary, left: Value, right: Value, refined: bool) -> Value:
         if order:
             result = order in _ORDERINGS[operator]
         else:
+            refined = scope.world.rules.refined_unknowns
             result = unknown_from(result_type(node), (left, right), operator, not_null=refined)
     else:
         result = _calculate(node, a, b)
@@ -143,8 +149,10 @@ def choose(node: Conditional, condition: Value, if_true: Value, if_false: Value,
 
 def _shared_type(node: Conditional, a: Value, b: Value) -> Type:
     first, second = type_of(a), type_of(b)
-    if a == NULL or b == NULL:
-        return second if a == NULL else first
+    if first is DYNAMIC and isinstance(a, Null):
+        return second
+    if second is DYNAMIC and isinstance(b, Null):
+        return first
     if first is DYNAMIC or second is DYNAMIC:
         return DYNAMIC
     shared = unify((first, second))

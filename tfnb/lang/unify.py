@@ -29,8 +29,9 @@ def convertible(given: Type, wanted: Type) -> bool:
     match given, wanted:
         case Primitive(), Primitive():
             return STRING in (given, wanted)
-        case (ListType() | SetType(), ListType() | SetType()) | (MapType(), MapType()):
-            return convertible(given.element, wanted.element)
+        case ListType() | SetType() | MapType(), ListType() | SetType() | MapType():
+            both_or_neither = isinstance(given, MapType) == isinstance(wanted, MapType)
+            return both_or_neither and convertible(given.element, wanted.element)
         case TupleType(), TupleType():
             return len(given.elements) == len(wanted.elements) and all(
                 map(convertible, given.elements, wanted.elements)
@@ -125,7 +126,7 @@ def _unify_each(groups: Iterable[Iterable[Type]]) -> tuple[Type, ...] | None:
 def _unify_with_collections(types: list[Type]) -> Type | None:
     """Tuples among lists, or objects among maps, first become one collection among themselves."""
     collections = [item for item in types if isinstance(item, CollectionType)]
-    others = [item for item in types if not isinstance(item, CollectionType)]
+    others: list[Type] = [item for item in types if not isinstance(item, CollectionType)]
     merged = _as_collection(type(collections[0]), others)
     return merged and unify([merged, *collections])
 
