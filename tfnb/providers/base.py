@@ -6,10 +6,21 @@ from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from tfnb.lang.equality import same
-from tfnb.lang.plain import from_python
+from tfnb.lang.plain import from_python, to_python
 from tfnb.lang.schema import Schema
 from tfnb.lang.unknowns import without_refinements
-from tfnb.lang.values import Null, ObjectValue, Sensitive, Unknown, Value, has_placeholder, mark, unmark
+from tfnb.lang.values import (
+    Null,
+    ObjectValue,
+    Sensitive,
+    Unknown,
+    Value,
+    has_placeholder,
+    has_sensitive,
+    is_wholly_known,
+    mark,
+    unmark,
+)
 from tfnb.providers.compare import same_marks, satisfies
 from tfnb.providers.declare import is_null, known
 from tfnb.providers.generate import fingerprint, hex_digits
@@ -32,9 +43,15 @@ def _sent(config: ObjectValue, schema: Schema) -> dict[str, Value]:
     }
 
 
-def _unsettled(planned: ObjectValue) -> list[str]:
-    values = ((name, unmark(value)) for name, value in planned.entries.items())
-    return [name for name, value in values if isinstance(value, Unknown) and value.placeholder is None]
+def is_pending(value: Value) -> bool:
+    value = unmark(value)
+    return isinstance(value, Unknown) and value.placeholder is None
+
+
+def _emptied(item: object) -> object:
+    if isinstance(item, dict):
+        return {key: _emptied(part) for key, part in item.items()} or None
+    return list(map(_emptied, item)) or None if isinstance(item, list) else None if item == "" else item
 
 
 class Resource(ResourceModel):
@@ -56,10 +73,12 @@ class Resource(ResourceModel):
         return built(_sent(config, self.schema), self.schema, Unlisted(request.address))
 
     def plan_update(self, prior: ObjectValue, config: ObjectValue, request: Request) -> Planned:
-        old, fields = prior.entries, self.schema.attributes
-        new = completed(_sent(config, self.schema), self.schema, Unlisted(request.address))
-        names = [name for name in new if not (name in fields and fields[name].computed and self._left(name, config))]
-        different = [name for name in names if not same(old[name], new[name])]
+        old, sent = prior.entries, _sent(config, self.schema)
+        new = completed(sent, self.schema, Unlisted(request.address))
+        fields = self.schema.attributes.items()
+        left_to_provider = {name for name, field in fields if field.computed and is_null(sent.get(name))}
+        names = [name for name in new if name not in left_to_provider]
+        different = [name for name in names if not self._is_unchanged(name, old[name], new[name])]
         # Terraform also counts it as an update when a value only becomes sensitive, or stops being so.
         changed = tuple(name for name in names if name in different or not same_marks(old[name], new[name]))
         if not changed:
@@ -68,11 +87,14 @@ class Resource(ResourceModel):
         taken = (*changed, *self.recomputed) if different else changed
         return Planned(ObjectValue(old | {name: new[name] for name in taken}), changed, forcing)
 
-    def _left(self, name: str, config: ObjectValue) -> bool:
-        return self.schema.attributes[name].read_only or is_null(config.entries.get(name))
+    def _is_unchanged(self, name: str, old: Value, new: Value) -> bool:
+        if self.schema.toolkit == "legacy":  # it cannot tell null from empty
+            return same(old, new) or (is_wholly_known(new) and _emptied(to_python(old)) == _emptied(to_python(new)))
+        return same(old, new)
 
     def apply(self, prior: ObjectValue | None, planned: ObjectValue, request: Request) -> ObjectValue:
-        unsettled = _unsettled(planned)
+        fields = self.schema.attributes
+        unsettled = [name for name in fields if fields[name].computed and is_pending(planned.entries[name])]
         if not unsettled:
             return planned
         entries = {name: value for name, value in planned.entries.items() if name not in unsettled}
@@ -80,7 +102,7 @@ class Resource(ResourceModel):
         results = {} if self._needs_placeholder(entries) else self.compute(known(arguments), request)
         values = {name: from_python(item) for name, item in results.items()}
         values |= self.mocks.find(request.address, arguments, self.schema) or {}
-        entries |= {name: values[name] for name in unsettled if name in values}
+        entries |= {name: values[name] for name in (*unsettled, *self.schema.blocks) if name in values}
         return _typed_result(entries, self.schema, Unlisted(request.address, hex_digits(request, 6)))
 
     def _needs_placeholder(self, entries: dict[str, Value]) -> bool:
@@ -126,7 +148,9 @@ class Data(DataModel):
         if not has_placeholder(config) and not (self.simulated and mocked is not None):
             defaults = {name: field.default for name, field in self.schema.attributes.items() if field.default}
             results = self.fetch(defaults | known(config), request)
-            entries = {name: from_python(item) for name, item in results.items()} | entries
+            entries |= {
+                name: from_python(item) for name, item in results.items() if not has_sensitive(entries.get(name, ""))
+            }
         for name, value in (mocked or {}).items():
             entries[name] = mark(value, isinstance(entries.get(name), Sensitive))
         return _typed_result(entries, self.schema, Unlisted(request.address, token, tuple(entries)))

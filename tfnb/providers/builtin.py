@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from types import MappingProxyType
 
+from tfnb.errors import did_you_mean, error
 from tfnb.lang.equality import same
 from tfnb.lang.schema import Schema
 from tfnb.lang.types import DYNAMIC, STRING
@@ -21,10 +22,16 @@ from tfnb.lang.values import (
     unmark_deep,
 )
 from tfnb.providers.base import Data, Plain, Resource
-from tfnb.providers.compare import same_marks
-from tfnb.providers.declare import STRING_MAP, computed, either, fixed, optional, required
+from tfnb.providers.compare import entries_differ, same_marks
+from tfnb.providers.declare import STRING_MAP, computed, either, fixed, is_null, optional, required
 from tfnb.providers.generate import dashed, hex_digits
 from tfnb.providers.model import Planned, Request
+
+_BACKENDS = (
+    *("azurerm", "cloud", "consul", "cos", "gcs", "http", "inmem", "kubernetes", "local", "oci", "oss", "pg", "remote"),
+    "s3",
+    *("artifactory", "atlas", "azure", "etcd", "etcdv3", "manta", "swift"),  # in older releases
+)
 
 
 class TerraformData(Resource):
@@ -58,15 +65,17 @@ class TerraformData(Resource):
             entries, changed = entries | {name: after}, (*changed, name)
             if not equal and name == "input":
                 entries["output"] = _output(after, request)
-            elif not equal:
+            elif not equal and not (is_null(before) and is_null(after)):
                 forcing = (name,)
+            elif not equal:  # the provider expects a replacement, but to Terraform all nulls are equal
+                entries = self.plan_create(config, request).entries
         return Planned(ObjectValue(entries), changed, forcing) if changed else Planned(prior)
 
     def apply(self, prior: ObjectValue | None, planned: ObjectValue, request: Request) -> ObjectValue:
         entries = planned.entries.copy()
         value = entries["input"]
         entries["output"] = value if type(value) is str else unmark_deep(value)
-        if prior is None:
+        if type(entries["id"]) is Unknown:
             entries["id"] = dashed(hex_digits(request, 32))
             if self.mocks.by_key:
                 entries |= self.mocks.find(request.address, planned, self.schema) or {}
@@ -81,7 +90,7 @@ def _identical(a: Value, b: Value) -> bool:
     """Here the type counts too: an empty list of strings is not an empty list of numbers."""
     if type(a) is str or type(a) is int:
         return same(a, b)
-    return same(a, b) and (a == b or has_placeholder(a) or isinstance(unmark(a), Null) or type_of(a) == type_of(b))
+    return same(a, b) and (a == b or has_placeholder(a) or type_of(a) == type_of(b))
 
 
 class RemoteState(Data):
@@ -96,6 +105,12 @@ class RemoteState(Data):
         toolkit="builtin",
     )
 
+    def validate(self, config: ObjectValue) -> None:
+        backend = config.entries["backend"]
+        if isinstance(backend, str) and backend not in _BACKENDS:
+            detail = f'There is no backend "{backend}".{did_you_mean(backend, _BACKENDS)}'
+            raise error("Invalid backend configuration", detail)
+
     def read(self, config: ObjectValue, request: Request) -> ObjectValue:
         result = super().read(config, request)
         defaults, outputs = unmark(config.entries["defaults"]), result.entries["outputs"]
@@ -109,6 +124,9 @@ class NullResource(Resource):
 
     def compute(self, arguments: Plain, request: Request) -> Plain:
         return {"id": _random_number(request)}
+
+    def forces_replacement(self, name: str, old: Value, new: Value) -> bool:
+        return entries_differ(old, new)
 
 
 class NullDataSource(Data):

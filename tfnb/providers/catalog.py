@@ -6,14 +6,15 @@ from collections.abc import Collection, Iterable, Mapping
 
 from tfnb.errors import Error, Span, did_you_mean, error
 from tfnb.lang.schema import OPEN, Schema
-from tfnb.lang.values import ObjectValue
+from tfnb.lang.values import ObjectValue, Value
 from tfnb.providers.base import Data
 from tfnb.providers.general import GeneralResource
-from tfnb.providers.mocks import Mocks, read_mocks
+from tfnb.providers.mocks import MODULES, Mocks, read_mocks
 from tfnb.providers.model import DataModel, ResourceModel
 from tfnb.providers.readiness import unready
 from tfnb.providers.registry import COMPLETE_PROVIDERS, DATA_SOURCES, EPHEMERAL_TYPES, RESOURCE_TYPES
 from tfnb.providers.schemas import DATA, EPHEMERAL, RESOURCES, ProviderSchemas
+from tfnb.providers.unlisted import Unlisted
 
 _NO_SETTINGS = Schema()
 
@@ -34,10 +35,16 @@ class Catalog:
             self._resources[type] = self._new_resource(type, span)
         return self._resources[type]
 
-    def data(self, type: str, span: Span | None = None, *, ephemeral: bool = False) -> DataModel:
+    def data(self, type: str, span: Span | None = None, mode: str = "data") -> DataModel:
+        ephemeral = mode == "ephemeral"
         if (type, ephemeral) not in self._data:
             self._data[type, ephemeral] = self._new_data(type, span, ephemeral)
         return self._data[type, ephemeral]
+
+    def module_outputs(self, address: str) -> Value:
+        """The outputs of a module whose files tfnb does not have: mocked, or else placeholders."""
+        mocked = self._mocks.get(MODULES, Mocks()).find(address, ObjectValue({}), OPEN)
+        return ObjectValue(mocked or {}, Unlisted(address, ""))
 
     def settings(self, provider_type: str) -> Schema:
         if provider_type not in self._settings:
@@ -67,11 +74,12 @@ class Catalog:
         model = None if ephemeral else DATA_SOURCES.get(type)
         if model and not model.schema.open:
             return model(type, mocks)
-        schema = None if ephemeral else self._schemas.find(DATA, type)
-        schema = schema or self._schemas.find(EPHEMERAL, type)
+        schema = self._schemas.find(EPHEMERAL if ephemeral else DATA, type)
         if model:
             return model(type, mocks, schema)
-        if schema is None and not ephemeral and type not in EPHEMERAL_TYPES:
+        if schema is None and ephemeral:
+            self._check_unlisted("ephemeral resource", type, EPHEMERAL, EPHEMERAL_TYPES, span)
+        elif schema is None:
             self._check_unlisted("data source", type, DATA, DATA_SOURCES, span)
         return Data(type, mocks, schema or OPEN)
 
@@ -81,7 +89,7 @@ class Catalog:
         listed: Iterable[str] | None = self._schemas.types(section, provider)
         if listed is None and provider in COMPLETE_PROVIDERS:
             listed = modelled
-        if listed is not None:
+        if listed is not None and type not in listed:
             raise _no_such_type(kind, provider, type, listed, span)
 
 

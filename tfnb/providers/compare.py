@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator
 
+from tfnb.lang.convert import convert
 from tfnb.lang.equality import same
-from tfnb.lang.numbers import format_number
 from tfnb.lang.plain import to_python
+from tfnb.lang.types import STRING
 from tfnb.lang.values import (
+    NULL,
     BigFloat,
     Mapping,
     Null,
@@ -37,6 +39,16 @@ def marked_paths(value: Value, path: Path = ()) -> Iterator[Path]:
 
 def same_marks(a: Value, b: Value) -> bool:
     return a == b or list(marked_paths(a)) == list(marked_paths(b))
+
+
+def entries_differ(old: Value, new: Value) -> bool:
+    """For `triggers` and `keepers`, where a new key does not count while its value is null."""
+    old, new = unmark(old), unmark(new)
+    before = old.entries if isinstance(old, Mapping) else {}
+    after = new.entries if isinstance(new, Mapping) else {}
+    if isinstance(old, Unknown) or (isinstance(new, Unknown) and new.placeholder is not None):
+        return True
+    return bool(before.keys() - after.keys()) or not all(same(before.get(key, NULL), after[key]) for key in after)
 
 
 def same_blocks(stored: Value, wanted: Value, name: str = "") -> bool:
@@ -75,7 +87,7 @@ def satisfies(stored: Value, wanted: Value, in_list: bool = False) -> bool:
         if isinstance(stored, Sequence):  # a block written in JSON
             return len(stored.items) == 1 and satisfies(stored.items[0], wanted, in_list=True)
         return isinstance(stored, Mapping) and _satisfies_mapping(stored, wanted, in_list)
-    return not isinstance(stored, Mapping | Sequence | Unknown) and _same_text(_text(stored), _text(wanted))
+    return isinstance(stored, str | int | BigFloat) and _same_text(_text(stored), _text(wanted))
 
 
 def _satisfies_in_list(stored: Value, wanted: Value) -> bool:
@@ -99,10 +111,8 @@ def _cover_each_other(stored: Sequence, wanted: Sequence, fits: Callable[[Value,
     )
 
 
-def _text(value: str | bool | int | BigFloat) -> str:
-    if isinstance(value, str):
-        return value
-    return str(value).lower() if isinstance(value, bool) else format_number(value)
+def _text(value: Value) -> str:
+    return str(convert(value, STRING))
 
 
 def _same_text(a: str, b: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tfnb.errors import error
 from tfnb.lang.plain import to_python
-from tfnb.lang.schema import Field
+from tfnb.lang.schema import Field, Schema
 from tfnb.lang.types import NUMBER, STRING, ListType, MapType, Type
 from tfnb.lang.values import BigFloat, Null, ObjectValue, Unknown, Value, is_wholly_known, unmark
 
@@ -57,11 +57,11 @@ def given(config: ObjectValue, names: str) -> tuple[int, int]:
     return sum(not isinstance(value, Unknown) for value in values), len(values)
 
 
-def check_whole_numbers(config: ObjectValue, fields: dict[str, Field]) -> None:
-    for name, field in fields.items():
+def check_whole_numbers(config: ObjectValue, schema: Schema) -> None:
+    for name, field in schema.attributes.items():
         value = unmark(config.entries[name]) if field.type is NUMBER else None
         if isinstance(value, BigFloat) or (isinstance(value, int) and not -(2**63) <= value < 2**63):
-            raise error("Int64 Type Validation Error", f'"{name}" must be a whole number that fits in 64 bits.')
+            raise error("Configuration Read Error", f'"{name}" must be a whole number that fits in 64 bits.')
 
 
 def check_at_least(config: ObjectValue, name: str, least: int) -> None:

@@ -11,7 +11,7 @@ from tfnb.lang.plain import from_python, to_python
 from tfnb.lang.schema import OPEN, Schema
 from tfnb.lang.types import STRING
 from tfnb.lang.values import NULL, ObjectValue, Unknown, Value, first_unknown, transform, unmark
-from tfnb.providers.base import Resource
+from tfnb.providers.base import Resource, is_pending
 from tfnb.providers.compare import same_blocks, same_marks, satisfies
 from tfnb.providers.declare import is_null, known
 from tfnb.providers.generate import fingerprint, hex_digits, is_generated, new_id
@@ -103,7 +103,7 @@ class GeneralResource(Resource):
         if prior is not None:
             return planned
         token = hex_digits(request, 6)
-        entries = {name: value for name, value in planned.entries.items() if not _is_pending(value)}
+        entries = {name: value for name, value in planned.entries.items() if not is_pending(value)}
         arguments = ObjectValue(entries)
         results = {"id": new_id(request, self.id_prefix or self.type.rpartition("_")[2])}
         results |= self.compute(results | known(arguments), request)
@@ -150,11 +150,6 @@ class GeneralResource(Resource):
                 f"For a {self.type} that real Terraform made, only the arguments that are set are compared, in any"
                 " order, and a placeholder is assumed to match. Pass mocks= to compare the real value."
             )
-
-
-def _is_pending(value: Value) -> bool:
-    value = unmark(value)
-    return isinstance(value, Unknown) and value.placeholder is None
 
 
 def _untyped(value: Value) -> Value:

@@ -12,6 +12,7 @@ from tfnb.lang.plain import from_python, to_python
 from tfnb.lang.schema import Schema
 from tfnb.lang.values import ObjectValue, Value
 
+MODULES = "module."  # in place of a type, for the outputs of a module that is not there
 _EXAMPLE = 'mocks={"data.aws_ami": {"id": "ami-123"}}'
 
 
@@ -26,7 +27,8 @@ class Mocks:
         """The attributes of the most specific mock that fits the instance, if any does."""
         if not self.by_key:
             return None
-        keys = (address, parse_address(address).resource, without_keys(address), self.name)
+        all_instances = str(parse_address(address)._replace(key=None))
+        keys = (address, all_instances, without_keys(address), self.name)
         key = next((key for key in keys if key in self.by_key), None)
         if key is None:
             return None
@@ -52,9 +54,9 @@ def _type_and_key(written: object) -> tuple[str, str]:
             name = written.replace("ephemeral.", "data.")
             return name, name
         address = parse_address(written, "Invalid mocks")
-        if address.type:
-            return address.type if address.mode == "managed" else f"data.{address.type}", str(address)
-    raise error("Invalid mocks", f"{written!r} names no type, resource or data source. An example is {_EXAMPLE}.")
+        name = address.type if address.mode == "managed" else f"data.{address.type}"
+        return name if address.type else MODULES, str(address)
+    raise error("Invalid mocks", f"{written!r} is not a type or an address. An example is {_EXAMPLE}.")
 
 
 def _call(key: str, function: Any, config: ObjectValue) -> object:

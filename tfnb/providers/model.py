@@ -81,6 +81,10 @@ class ResourceModel(ABC):
         """A sentence for each guess behind a "create", "update", "replace" or "no-op"."""
         return ()
 
+    def has_vanished(self, prior: ObjectValue, request: Request) -> bool:
+        """Refreshing finds the object gone, so it leaves the state and is planned as new."""
+        return False
+
     def duration(self, planned: ObjectValue, action: str) -> float | None:
         """The seconds that a "create", "update" or "delete" takes, when the object itself says so."""
         return None

@@ -11,7 +11,7 @@ from typing import Any
 
 from tfnb.errors import error
 from tfnb.lang.plain import type_from_json
-from tfnb.lang.schema import Field, NestedBlock, Schema
+from tfnb.lang.schema import Field, NestedBlock, Nesting, Schema
 from tfnb.lang.types import ListType, MapType, ObjectType, SetType, Type
 
 _ADVICE = "Pass the output of `terraform providers schema -json`, as a dict or as the path of a file."
@@ -84,7 +84,7 @@ def _field(item: Any, relaxed: bool) -> Field:
     return Field(
         _type(item),
         required=required and not relaxed,
-        optional=required == relaxed if required else bool(item.get("optional")),
+        optional=relaxed if required else bool(item.get("optional")),
         computed=bool(item.get("computed")),
         sensitive=bool(item.get("sensitive")),
     )
@@ -100,6 +100,6 @@ def _type(item: Any) -> Type:
 
 
 def _nested(item: Any, relaxed: bool) -> NestedBlock:
-    nesting = item["nesting_mode"] if item["nesting_mode"] in _COLLECTIONS else "single"
+    nesting: Nesting = item["nesting_mode"] if item["nesting_mode"] in ("list", "set", "map") else "single"
     least, most = 0 if relaxed else int(item.get("min_items", 0)), int(item.get("max_items", 0)) or None
     return NestedBlock(_block(item["block"], relaxed=relaxed), nesting, least, most)

@@ -16,6 +16,7 @@ class Unlisted:
     token: str | None = None  # None until it exists; then it tells this object from others at the same address
     arguments: tuple[str, ...] | None = None  # what the configuration set; None when real Terraform made the object
     path: str = ""  # to a nested block
+    version: int = 0  # of the schema, as a state file gave it
 
     def __call__(self, name: str, type: Type = DYNAMIC) -> Value:
         origin = Origin(self.address, self.path + name)
