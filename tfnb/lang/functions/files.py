@@ -93,17 +93,15 @@ def fileset(path: str, pattern: str, *, call: Context) -> Value:
     cut = fixed.rfind("/") + 1
     folder, matcher = _clean(glob[:cut]), compile_pattern(_glob_to_re2(glob[cut:]))
     names = filter(matcher.search, files.list(folder)) if files.is_folder(folder) else ()
-    way = posixpath.relpath(files.absolute(folder), files.absolute(base))
-    back = posixpath.relpath(files.absolute(base), files.absolute(folder)) + "/"
-    paths = (name[len(back) :] if name.startswith(back) else _clean(f"{way}/{name}") for name in names)
-    return make_set(STRING, map(normalize, paths))
+    root, start = files.absolute(folder), files.absolute(base)
+    return make_set(STRING, (normalize(posixpath.relpath(f"{root}/{name}", start)) for name in names))
 
 
 def _glob_to_re2(glob: str) -> str:
     """`*` and `?` stay within one name, `**` as a whole name crosses folders, and `{a,b}` chooses."""
     parts = []
     depth = 0
-    for token in re.findall(_GLOB_TOKEN, glob.replace("**/**", "*/**")):
+    for token in re.findall(_GLOB_TOKEN, glob):
         if token in ("[", "\\") or (token == "/" and depth):
             raise Failure("the pattern {} has an unclosed bracket, or a slash between braces", glob)
         if token == "{" or (depth and token in ",}"):
