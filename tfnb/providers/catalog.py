@@ -25,6 +25,7 @@ class Catalog:
     def __init__(self, mocks: object = None, schemas: object = None, replaces: object = None) -> None:
         self._mocks = {} if mocks is None else read_mocks(mocks)
         self._schemas = ProviderSchemas({"provider_schemas": {}} if schemas is None else schemas)
+        self.has_schemas = schemas is not None
         self._replaces = {} if replaces is None else _read_replaces(replaces)
         self._resources: dict[str, ResourceModel] = {}
         self._data: dict[tuple[str, bool], DataModel] = {}
@@ -35,8 +36,7 @@ class Catalog:
             self._resources[type] = self._new_resource(type, span)
         return self._resources[type]
 
-    def data(self, type: str, span: Span | None = None, mode: str = "data") -> DataModel:
-        ephemeral = mode == "ephemeral"
+    def data(self, type: str, span: Span | None = None, *, ephemeral: bool = False) -> DataModel:
         if (type, ephemeral) not in self._data:
             self._data[type, ephemeral] = self._new_data(type, span, ephemeral)
         return self._data[type, ephemeral]

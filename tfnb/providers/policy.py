@@ -27,7 +27,7 @@ _HTML_ESCAPES = {ord(char): f"\\u{ord(char):04x}" for char in "<>&\u2028\u2029"}
 
 class PolicyDocument(Data):
     schema = Schema(
-        {"id": either(), "policy_id": optional(), "version": optional(default="2012-10-17")}
+        {"id": either(), "policy_id": optional(), "version": optional()}
         | each("source_policy_documents override_policy_documents", optional(STRING_LIST))
         | each("json minified_json", computed()),
         {"statement": NestedBlock(_STATEMENT)},
