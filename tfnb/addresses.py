@@ -106,7 +106,9 @@ def _steps(text: str) -> list[tuple[str, Key]]:
 def _key(literal: str) -> Key:
     if literal.isdigit():
         return int(literal)
-    literal = re.sub(r"\\U([0-9a-fA-F]{8})|\\.", lambda match: chr(int(match[1], 16)) if match[1] else match[0], literal)
+    literal = re.sub(
+        r"\\U([0-9a-fA-F]{8})|\\.", lambda match: chr(int(match[1], 16)) if match[1] else match[0], literal
+    )
     return str(json.loads(literal)).replace("$${", "${").replace("%%{", "%{")
 
 

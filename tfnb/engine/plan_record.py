@@ -15,7 +15,9 @@ from tfnb.graphs.model import Waits
 from tfnb.state import Snapshot
 
 if TYPE_CHECKING:
+    from tfnb.engine.dependencies import Configured
     from tfnb.engine.planning import PlanWalk
+    from tfnb.engine.selection import Cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,9 @@ class PlanRecord:
     assumptions: tuple[str, ...]
     warnings: tuple[Diagnostic, ...]
     build_order: Callable[[], Waits]
+    cells: Cells  # those that belong to the plan; with recorded reads, each with the one that pulled it in
+    configured: Configured
+    destroyed_with: dict[str, str | None]  # in a destroy plan: each instance, and the dependency that took it along
 
     @cached_property
     def order(self) -> Waits:

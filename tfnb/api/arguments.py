@@ -1,0 +1,90 @@
+"""Checks on what callers pass, so that a slip in Python gets as clear a message as one in HCL."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Mapping
+
+from tfnb.addresses import Address, parse_address
+from tfnb.errors import Error, did_you_mean, error
+from tfnb.lang.plain import from_python
+from tfnb.lang.values import Value
+from tfnb.semantics import Semantics
+
+Engine = str | Semantics
+
+
+class UnknownOption(Error, TypeError):
+    """Also a TypeError, which is what Python raises for an unknown keyword."""
+
+
+def reject_unknown(options: Mapping[str, object], function: Callable[..., object]) -> None:
+    for name in options:
+        parameters = inspect.signature(function).parameters.values()
+        known = [parameter.name for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY]
+        detail = (
+            f'{function.__name__}() has no option "{name}".{did_you_mean(name, known)} It takes: {", ".join(known)}.'
+        )
+        raise UnknownOption(*error("Unknown option", detail).diagnostics)
+
+
+def rules_of(engine: Engine) -> Semantics:
+    return engine if isinstance(engine, Semantics) else Semantics.preset(engine)
+
+
+def names(given: str | Iterable[str] | None, option: str) -> tuple[str, ...]:
+    """One name, or several."""
+    found = (given,) if isinstance(given, str) else tuple(given) if isinstance(given, Iterable) else given or ()
+    if not isinstance(found, tuple) or not all(isinstance(name, str) for name in found):
+        raise error("Invalid option", f"{option} takes an address or a list of addresses, not {given!r}.")
+    return found
+
+
+def targets(given: str | Iterable[str] | None) -> tuple[Address, ...]:
+    return tuple(parse_address(name, f'Invalid target "{name}"') for name in names(given, "target"))
+
+
+def replacements(given: str | Iterable[str] | None) -> tuple[Address, ...]:
+    addresses = tuple(
+        parse_address(name, f'Invalid force-replace address "{name}"') for name in names(given, "replace")
+    )
+    for address in addresses:
+        if address.mode != "managed":
+            raise error(f'Invalid force-replace address "{address}"', "Only a resource instance can be replaced.")
+    return addresses
+
+
+def split_mocks(mocks: object) -> tuple[object, dict[str, dict[str, Value]]]:
+    """The mocks that providers take, and those that give the outputs of modules that tfnb cannot see."""
+    if not isinstance(mocks, Mapping):
+        return mocks, {}
+    addresses = {key: parse_address(key, "Invalid mocks") for key in mocks if str(key).startswith("module.")}
+    modules = {}
+    for key in (key for key, address in addresses.items() if not address.type):
+        if not isinstance(mocks[key], Mapping):
+            raise error("Invalid mocks", f"The mock for {key} must be a dict of its outputs.")
+        modules[key] = {str(name): from_python(value) for name, value in mocks[key].items()}
+    return {key: mock for key, mock in mocks.items() if key not in modules}, modules
+
+
+def flag(given: object, option: str) -> bool:
+    if given not in (True, False):
+        raise error("Invalid option", f"{option} is True or False, not {given!r}.")
+    return bool(given)
+
+
+def whole_number(given: object, option: str, least: int | None = None) -> int:
+    if isinstance(given, bool) or not isinstance(given, int) or (least is not None and given < least):
+        bound = "" if least is None else f", {least} or more"
+        raise error("Invalid option", f"{option} must be a whole number{bound}, not {given!r}.")
+    return given
+
+
+def durations(given: Mapping[str, float] | None) -> dict[str, float]:
+    if given is not None and not isinstance(given, Mapping):
+        raise error("Invalid option", 'durations maps a type or an address to seconds: durations={"aws_vpc": 20}.')
+    for name, seconds in (given or {}).items():
+        if not isinstance(seconds, int | float) or not math.isfinite(seconds) or seconds < 0:
+            raise error("Invalid option", f"The duration of {name} must be zero or more seconds, not {seconds!r}.")
+    return {name: float(seconds) for name, seconds in (given or {}).items()}

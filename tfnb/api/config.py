@@ -1,0 +1,135 @@
+"""A configuration, and the first three steps: graph, expand and plan."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import Any
+
+from tfnb.api import arguments
+from tfnb.api.arguments import Engine
+from tfnb.api.graph import Expansion, Graph
+from tfnb.api.plan import Plan
+from tfnb.api.state import State, snapshot_of
+from tfnb.api.steps import step
+from tfnb.config import load_folder, load_texts, root_values
+from tfnb.config.model import Configuration
+from tfnb.engine.expansion import make_expansion
+from tfnb.engine.moves import apply_moves
+from tfnb.engine.plan import make_plan
+from tfnb.engine.records import Options
+from tfnb.engine.validate import block_graph
+from tfnb.errors import Error, error
+from tfnb.graphs.blocks import with_orphans
+from tfnb.providers import Catalog
+
+Path = str | os.PathLike[str]
+
+
+def load(path: Path, *, allow: Iterable[Path] = ()) -> Config:
+    """Reads a folder, or one file. `allow` names more folders that `file()` and its relatives may read."""
+    with step():
+        return Config(load_folder(path, allow=allow))
+
+
+def parse(text: str | Mapping[str, str]) -> Config:
+    """Reads HCL text, or a mapping of file names to text."""
+    files = {"main.tf": text} if isinstance(text, str) else text
+    if not isinstance(files, Mapping):
+        raise error(
+            "Invalid configuration", "parse() takes HCL text, or file names and their text. For a path, use load()."
+        )
+    with step():
+        return Config(load_texts(files))
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Config:
+    """A root module and the modules that it calls."""
+
+    _configuration: Configuration
+
+    @property
+    def files(self) -> Mapping[str, str]:
+        """The text of each configuration file, by its path from the root module."""
+        return MappingProxyType({name: source.text for name, source in self._configuration.sources.items()})
+
+    def graph(self, *, engine: Engine = "1.x", state: State | None = None, **unknown: Any) -> Graph:
+        """Step 1: which blocks wait for which. A cycle does not raise; see `Graph.cycles`."""
+        arguments.reject_unknown(unknown, Config.graph)
+        with step(self._configuration):
+            blocks = block_graph(self._configuration, arguments.rules_of(engine))
+            moved, _ = apply_moves(blocks, snapshot_of(state))
+        return Graph(with_orphans(blocks, moved.objects.values()).waits, self._configuration)
+
+    def expand(
+        self,
+        *,
+        variables: Mapping[str, object] | None = None,
+        var_files: Path | Iterable[Path] = (),
+        state: State | None = None,
+        engine: Engine = "1.x",
+        mocks: Mapping[str, Any] | None = None,
+        schemas: Path | Mapping[str, Any] | None = None,
+        replaces: Mapping[str, Iterable[str]] | None = None,
+        **unknown: Any,
+    ) -> Expansion:
+        """Step 2: the instances that count and for_each make. The options are those of `plan`."""
+        arguments.reject_unknown(unknown, Config.expand)
+        with step(self._configuration) as attempt:
+            options = _options(engine, state, mocks, schemas, replaces)
+            attempt.options = self._with_variables(options, variables, var_files)
+            return Expansion(make_expansion(self._configuration, attempt.options), self._configuration)
+
+    def plan(
+        self,
+        *,
+        state: State | None = None,
+        variables: Mapping[str, object] | None = None,
+        var_files: Path | Iterable[Path] = (),
+        engine: Engine = "1.x",
+        mocks: Mapping[str, Any] | None = None,
+        schemas: Path | Mapping[str, Any] | None = None,
+        replaces: Mapping[str, Iterable[str]] | None = None,
+        target: str | Iterable[str] = (),
+        replace: str | Iterable[str] = (),
+        destroy: bool = False,
+        refresh: bool = True,
+        **unknown: Any,
+    ) -> Plan:
+        """Step 3: what would change.
+
+        `target`, `replace`, `destroy`, `refresh`, `variables` and `var_files` are Terraform's own options.
+        The rest tell tfnb what only a provider knows: `mocks` gives the results of data sources, `schemas` is the
+        output of `terraform providers schema -json`, and `replaces` lists each type's arguments that force replacement.
+        """
+        arguments.reject_unknown(unknown, Config.plan)
+        with step(self._configuration) as attempt:
+            options = dataclasses.replace(
+                _options(engine, state, mocks, schemas, replaces),
+                targets=arguments.targets(target),
+                replace=arguments.replacements(replace),
+                destroy=arguments.flag(destroy, "destroy"),
+                refresh=arguments.flag(refresh, "refresh"),
+            )
+            attempt.options = self._with_variables(options, variables, var_files)
+            return Plan(make_plan(self._configuration, attempt.options))
+
+    def _with_variables(
+        self, options: Options, variables: Mapping[str, object] | None, var_files: Path | Iterable[Path]
+    ) -> Options:
+        files = [var_files] if isinstance(var_files, str | os.PathLike) else var_files
+        try:
+            return dataclasses.replace(options, variables=root_values(self._configuration, variables, files))
+        except Error:
+            block_graph(self._configuration, options.rules)  # a mistake in the files is reported first
+            raise
+
+
+def _options(engine: Engine, state: State | None, mocks: object, schemas: object, replaces: object) -> Options:
+    provider_mocks, module_mocks = arguments.split_mocks(mocks)
+    catalog = Catalog(provider_mocks, schemas, replaces)
+    rules = arguments.rules_of(engine)
+    return Options(rules, catalog, snapshot_of(state), has_schemas=schemas is not None, module_mocks=module_mocks)

@@ -1,0 +1,133 @@
+"""A plan, and the fourth step: apply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from tfnb.api import arguments
+from tfnb.api.graph import Graph
+from tfnb.api.run import Run
+from tfnb.api.steps import step
+from tfnb.engine.apply import run_plan
+from tfnb.engine.plan_json import has_changes, plan_to_json
+from tfnb.engine.plan_record import PlanRecord
+from tfnb.engine.records import NO_OP, PlannedChange
+from tfnb.errors import Diagnostic
+from tfnb.lang.plain import to_python
+from tfnb.lang.values import Unknown, Value, transform
+
+if TYPE_CHECKING:
+    from tfnb.api.explanation import Explanation
+
+KNOWN_AFTER_APPLY = "(known after apply)"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Change:
+    """What is to happen to one object."""
+
+    _record: PlannedChange
+    _plan: PlanRecord
+
+    @property
+    def address(self) -> str:
+        return self._record.name
+
+    @property
+    def actions(self) -> list[str]:
+        """As in Terraform's JSON: ["create"], ["delete", "create"], ["read"]..."""
+        return list(self._record.actions)
+
+    @property
+    def reason(self) -> str | None:
+        """Terraform's `action_reason`, such as "replace_because_cannot_update"."""
+        return self._record.reason
+
+    @property
+    def before(self) -> dict[str, Any] | None:
+        return _attributes(self._record.before)
+
+    @property
+    def after(self) -> dict[str, Any] | None:
+        """A value that is not known yet is the string "(known after apply)"."""
+        return _attributes(self._record.after)
+
+
+def _attributes(value: Value | None) -> dict[str, Any] | None:
+    def spell_out(part: Value) -> Value:
+        return KNOWN_AFTER_APPLY if isinstance(part, Unknown) and part.placeholder is None else part
+
+    return None if value is None else dict(to_python(transform(value, spell_out)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    """The changes that would bring the state in line with the configuration."""
+
+    _record: PlanRecord
+
+    @cached_property
+    def changes(self) -> Mapping[str, Change]:
+        """By address, without no-ops."""
+        changes = self._record.changes.items()
+        return MappingProxyType(
+            {name: Change(change, self._record) for name, change in changes if change.actions != NO_OP}
+        )
+
+    @property
+    def is_empty(self) -> bool:
+        """Terraform would say "No changes": no resource changes or moves, and no output changes."""
+        return not has_changes(self._record)
+
+    @cached_property
+    def order(self) -> Graph:
+        """The apply graph. An operation is named `ADDR` or `ADDR (destroy)`."""
+        return Graph(self._record.order, self._record.configuration, self._record)
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        """Each guess that tfnb made where only a provider knows, and what it did not simulate."""
+        return self._record.assumptions
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return self._record.warnings
+
+    def why(self, address: str, attribute: str | None = None) -> Explanation:
+        """Why an instance is created, changed, destroyed, deferred or targeted; or why an attribute is unknown."""
+        from tfnb.api.explanation import of_change
+
+        return of_change(self._record, address, attribute)
+
+    def to_json(self) -> dict[str, Any]:
+        """In the format of `terraform show -json`, no-ops included."""
+        return plan_to_json(self._record)
+
+    def apply(
+        self,
+        *,
+        parallelism: int = 10,
+        durations: Mapping[str, float] | None = None,
+        fail: str | Iterable[str] = (),
+        seed: int = 0,
+        **unknown: Any,
+    ) -> Run:
+        """Step 4, on a simulated clock. A failure does not raise: see `Run.errors`.
+
+        `durations` maps a type, block or instance to seconds, `fail` names operations that the provider will fail,
+        and `seed` changes generated values and nothing else.
+        """
+        arguments.reject_unknown(unknown, Plan.apply)
+        with step(self._record.configuration, self._record.options):
+            record = run_plan(
+                self._record,
+                arguments.whole_number(parallelism, "parallelism", least=1),
+                arguments.durations(durations),
+                arguments.names(fail, "fail"),
+                arguments.whole_number(seed, "seed"),
+            )
+        return Run(record, self._record)

@@ -1,0 +1,86 @@
+"""State: what Terraform remembers between runs."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from tfnb.addresses import natural_order
+from tfnb.errors import error
+from tfnb.lang.plain import to_python
+from tfnb.state import Snapshot, StoredObject
+from tfnb.statefile import read_snapshot, snapshot_to_json
+
+
+def load_state(path: str | os.PathLike[str]) -> State:
+    """Reads a terraform.tfstate file, written by Terraform or from `State.to_json()`."""
+    return State(read_snapshot(path))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Instance:
+    """One object in a state."""
+
+    _stored: StoredObject
+
+    @property
+    def address(self) -> str:
+        return str(self._stored.address)
+
+    @property
+    def mode(self) -> str:
+        """Either "managed" or "data"."""
+        return self._stored.address.mode
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        """As plain Python values. Sensitive ones are not masked."""
+        return dict(to_python(self._stored.value))
+
+    @property
+    def dependencies(self) -> tuple[str, ...]:
+        """Every block that was upstream when it was last applied."""
+        return self._stored.dependencies
+
+    @property
+    def tainted(self) -> bool:
+        return self._stored.tainted
+
+    @property
+    def deposed(self) -> str | None:
+        """The key of an old object that is still waiting to be destroyed."""
+        return self._stored.deposed
+
+    def __repr__(self) -> str:
+        return f"<Instance {self.address}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class State:
+    _snapshot: Snapshot
+
+    @cached_property
+    def instances(self) -> tuple[Instance, ...]:
+        objects = self._snapshot.objects
+        return tuple(Instance(objects[name]) for name in sorted(objects, key=natural_order))
+
+    def to_json(self) -> dict[str, Any]:
+        """In Terraform's state format 4, ready for `json.dump`."""
+        return snapshot_to_json(self._snapshot)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and (self is other or self.to_json() == other.to_json())
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._snapshot.objects))
+
+
+def snapshot_of(state: State | None) -> Snapshot:
+    if state is None:
+        return Snapshot()
+    if not isinstance(state, State):
+        detail = f"state takes `run.state` or the result of tfnb.load_state(), not a {type(state).__name__}."
+        raise error("Invalid option", detail)
+    return state._snapshot

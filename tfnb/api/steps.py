@@ -1,0 +1,49 @@
+"""What surrounds each public step: its errors learn to explain and show themselves."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from tfnb.config.model import Configuration
+from tfnb.engine.records import Options
+from tfnb.errors import Error
+
+
+@dataclass
+class Attempt:
+    """As much as is known of what the user asked for. An explanation tries its fixes on this."""
+
+    configuration: Configuration | None = None
+    options: Options | None = None
+
+
+@contextmanager
+def step(configuration: Configuration | None = None, options: Options | None = None) -> Iterator[Attempt]:
+    attempt, collecting = Attempt(configuration, options), gc.isenabled()
+    gc.disable()  # a step makes many objects and frees few, so collecting would only scan them again and again
+    try:
+        yield attempt
+    except Error as failure:
+        _equip(failure, attempt)
+        raise
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _equip(failure: Error, attempt: Attempt) -> None:
+    def explain() -> Any:
+        from tfnb.api.explanation import of_error
+
+        return of_error(failure, attempt.configuration, attempt.options)
+
+    def bundle() -> dict[str, Any]:
+        from tfnb.display.errors import bundle
+
+        return bundle(failure)
+
+    failure._explain, failure._bundle = explain, bundle

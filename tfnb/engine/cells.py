@@ -1,0 +1,152 @@
+"""Memoised cells. Each is computed at most once, and remembers which others it read."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from tfnb.errors import Diagnostic, Error, Span
+
+if TYPE_CHECKING:
+    from tfnb.engine.walk import ModuleInstance
+
+T = TypeVar("T", covariant=True)
+V = TypeVar("V")
+NEW, ACTIVE, DONE, FAILED = range(4)
+_NESTED_CELLS = 8  # deeper than this, evaluation leaves Python's stack and goes on from ours
+
+
+class Cell(ABC, Generic[T]):
+    """One value of one module instance."""
+
+    __slots__ = ("errors", "module", "reads", "status", "value")
+    kind: str  # as a graph node's
+    value: T
+
+    def __init__(self, module: ModuleInstance) -> None:
+        self.module = module
+        self.status = NEW
+        self.reads: dict[Cell[Any], Span | None] = {}  # each cell that it read, and where
+        self.errors: tuple[Diagnostic, ...] = ()
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @property
+    def span(self) -> Span | None:
+        return None
+
+    @abstractmethod
+    def compute(self) -> T:
+        """May be abandoned at any read and started again, so it must change nothing before its last read."""
+
+    def __repr__(self) -> str:
+        return f"<cell {self.name}>"
+
+
+class Junction(Cell[T]):
+    """A cell that only gathers others."""
+
+    __slots__ = ()
+    kind = "junction"
+
+
+class Blocked(Exception):
+    """A cell that was read has failed, and has its own diagnostics. Not an Error, so `try` cannot hide it."""
+
+
+class _TooDeep(Exception):
+    pass
+
+
+class Evaluation:
+    """Forces cells on an explicit stack, so that a chain of any length fits."""
+
+    def __init__(self, describe_loop: Callable[[list[Cell[Any]]], Error]) -> None:
+        self.stack: list[Cell[Any]] = []
+        self.failed: list[Cell[Any]] = []
+        self.where: Span | None = None  # the reference being evaluated
+        self._describe_loop = describe_loop
+        self._base = 0
+        self._peeking = False
+
+    def read(self, cell: Cell[V]) -> V:
+        """The cell's value, noted as a read by the cell that is being computed."""
+        if self._peeking:
+            return self._peek(cell)
+        self.stack[-1].reads.setdefault(cell, self.where)
+        if cell.status == NEW:
+            where = self.where
+            self._push(cell)
+            if len(self.stack) - self._base > _NESTED_CELLS:
+                raise _TooDeep
+            self._compute_top()
+            self.where = where
+        if cell.status == DONE:
+            return cell.value
+        if cell.status == ACTIVE:
+            self.fail(self.stack[-1], self._describe_loop(self.stack[self.stack.index(cell) :]).diagnostics)
+        raise Blocked
+
+    def settle(self, cell: Cell[Any]) -> bool:
+        """Computes a cell from outside any other, and tells whether that succeeded."""
+        if cell.status == NEW:
+            self._push(cell)
+        while self.stack:
+            self._base = len(self.stack)
+            try:
+                self._compute_top()
+            except _TooDeep:
+                continue
+        return cell.status == DONE
+
+    def peek(self, look: Callable[[], V]) -> V | None:
+        """Looks at finished cells without reading them. None when a cell that it needs is not finished."""
+        was, self._peeking = self._peeking, True
+        try:
+            return look()
+        except Blocked:
+            return None
+        finally:
+            self._peeking = was
+
+    def _peek(self, cell: Cell[V]) -> V:
+        if cell.status == DONE:
+            return cell.value
+        if isinstance(cell, Junction):
+            return cell.compute()
+        raise Blocked
+
+    def _push(self, cell: Cell[Any]) -> None:
+        cell.status = ACTIVE
+        self.stack.append(cell)
+
+    def _compute_top(self) -> None:
+        cell = self.stack[-1]
+        cell.reads.clear()
+        self.where = None
+        try:
+            cell.value = cell.compute()
+            cell.status = DONE
+        except Blocked:
+            cell.status = FAILED
+        except Error as failure:
+            self.fail(cell, failure.diagnostics)
+        except RecursionError:
+            del self.stack[self.stack.index(cell) + 1 :]
+            self.fail(cell, (Diagnostic("Nested too deeply", "tfnb cannot evaluate a value this deeply nested."),))
+        self.stack.pop()
+
+    def fail(self, cell: Cell[Any], diagnostics: tuple[Diagnostic, ...]) -> None:
+        cell.status = FAILED
+        cell.errors = tuple(locate(diagnostic, cell) for diagnostic in diagnostics)
+        self.failed.append(cell)
+
+
+def locate(diagnostic: Diagnostic, cell: Cell[Any]) -> Diagnostic:
+    """Says which instance a diagnostic is about and, if it does not know its line, where that is declared."""
+    address = cell.name if cell.kind in ("resource", "data") else None
+    return replace(diagnostic, range=diagnostic.range or cell.span, address=diagnostic.address or address)

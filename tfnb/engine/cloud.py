@@ -1,0 +1,36 @@
+"""The simulated cloud: the managed objects that the state holds."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from tfnb.lang.values import ObjectValue
+from tfnb.state import StoredObject
+
+
+class StoredCloud:
+    def __init__(self, stored: dict[str, StoredObject]) -> None:
+        self.stored = stored
+
+    @cached_property
+    def _by_type(self) -> dict[str, dict[str, ObjectValue]]:
+        by_type: dict[str, dict[str, ObjectValue]] = defaultdict(dict)
+        for name, item in self.stored.items():
+            if item.address.mode == "managed":
+                by_type[item.address.type][name] = item.value
+        return by_type
+
+    def objects(self, resource_type: str) -> Iterable[ObjectValue]:
+        return self._by_type[resource_type].values()
+
+    def put(self, name: str, item: StoredObject) -> None:
+        self.stored[name] = item
+        if item.address.mode == "managed":
+            self._by_type[item.address.type][name] = item.value
+
+    def remove(self, name: str) -> StoredObject:
+        item = self.stored.pop(name)
+        self._by_type[item.address.type].pop(name, None)
+        return item

@@ -1,0 +1,44 @@
+"""A destroy plan: everything in the state, or the targets and all that depended on them."""
+
+from __future__ import annotations
+
+from tfnb import dag
+from tfnb.addresses import Address
+from tfnb.engine.dependencies import Configured, remembered
+from tfnb.engine.orphans import deletion
+from tfnb.engine.records import PlannedChange
+from tfnb.graphs.targeting import contains
+from tfnb.state import Snapshot, StoredObject
+
+
+def plan_destroy(
+    state: Snapshot, targets: tuple[Address, ...], configured: Configured
+) -> tuple[dict[str, PlannedChange], dict[str, str | None]]:
+    """The deletes and, for each instance that they take, the one whose delete pulled it in."""
+    graph = configured.graph
+    instances = {name: str(item.address) if item.deposed else name for name, item in state.objects.items()}
+    taken: dict[str, str | None] = dict.fromkeys(instances.values())
+    if targets:
+        named = [instances[name] for name, item in state.objects.items() if _is_targeted(item, targets)]
+        taken = _with_dependents(named, state, configured)
+    changes = {}
+    for name, item in state.objects.items():
+        if instances[name] in taken and item.address.mode == "managed":
+            changes[name] = deletion(name, item, graph.resource(item.address.block))
+    return changes, taken
+
+
+def _is_targeted(item: StoredObject, targets: tuple[Address, ...]) -> bool:
+    return any(contains(target, item.address) for target in targets)
+
+
+def _with_dependents(named: list[str], state: Snapshot, configured: Configured) -> dict[str, str | None]:
+    dependencies = remembered(state, (), configured)
+    followed: set[str] = set()
+
+    def dependents(instance: str) -> list[str]:
+        names = [name for name in dependencies.names[instance] if name not in followed]
+        followed.update(names)
+        return [other for name in names for other in dependencies.listing.get(name, ())]
+
+    return dag.reachable(named, dependents)

@@ -1,0 +1,183 @@
+"""moved and removed blocks. Moves rewrite the state before anything is planned."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+from tfnb import dag
+from tfnb.addresses import Address, Key
+from tfnb.config.model import Removed
+from tfnb.errors import Diagnostic, Error, Span, error, refusal
+from tfnb.graphs.blocks import BlockGraph
+from tfnb.state import Snapshot, StoredObject, object_name
+
+ANY = -1  # in a pattern, stands for whatever key is there
+Steps = tuple[
+    tuple[str | tuple[str, str, str], Key], ...
+]  # module calls by name, then a resource's mode, type and name
+
+
+class Move(NamedTuple):
+    source: Steps
+    destination: Steps
+    span: Span | None  # None for one that adding or removing count implies
+
+
+def apply_moves(graph: BlockGraph, state: Snapshot) -> tuple[Snapshot, dict[str, Address]]:
+    """The state with its objects at their new addresses, and each moved instance's old one."""
+    declared = declared_moves(graph)
+    first_at = {item.address: item.address for item in state.objects.values()}
+    for move in _in_order([*declared, *_implied_moves(graph, first_at, declared)]):
+        first_at = _moved(move, first_at)
+    now_at = {old: new for new, old in first_at.items() if new != old}
+    if not now_at:
+        return state, {}
+    renamed = {str(old): str(new) for old, new in now_at.items()}
+    renamed |= {old.resource: new.resource for old, new in now_at.items() if old.key is not None}
+    moved = [_at_new_address(item, now_at.get(item.address, item.address), renamed) for item in state.objects.values()]
+    objects = {object_name(str(item.address), item.deposed): item for item in moved}
+    return replace(state, objects=objects), {str(new): old for old, new in now_at.items()}
+
+
+def _at_new_address(item: StoredObject, address: Address, renamed: dict[str, str]) -> StoredObject:
+    edges = item.instance_dependencies and tuple(renamed.get(name, name) for name in item.instance_dependencies)
+    return item._replace(address=address, instance_dependencies=edges)
+
+
+def declared_moves(graph: BlockGraph) -> list[Move]:
+    moves = []
+    for path, module in graph.modules.items():
+        for block in module.moved:
+            source, destination = _steps(block.source), _steps(block.destination)
+            if source[-1][1] is None and destination[-1][1] is None:  # a whole block moves, and keeps its keys
+                source, destination = _any_last_key(source), _any_last_key(destination)
+            inside = tuple((name, ANY) for name in path)
+            moves.append(Move(inside + source, inside + destination, block.span))
+    return moves
+
+
+def _implied_moves(graph: BlockGraph, addresses: Iterable[Address], declared: list[Move]) -> Iterator[Move]:
+    """Adding count moves `a` to `a[0]`, and removing it moves it back, unless a moved block speaks of `a`."""
+    resources = dict(graph.resources())
+    for address in addresses:
+        resource = resources.get(address.block) if address.key in (None, 0) else None
+        if resource and not resource.for_each and bool(resource.count) == (address.key is None):
+            whole = _any_last_key(_steps(address))
+            ends = (end for move in declared for end in move[:2] if isinstance(end, tuple) and len(end) == len(whole))
+            if not any(_overlap(whole, end) for end in ends):
+                yield Move(_steps(address), _steps(address._replace(key=0 if resource.count else None)), None)
+
+
+def _in_order(moves: list[Move]) -> list[Move]:
+    """A move that may pick up what another has put down goes after it."""
+    written = [move for move in moves if move.span]
+
+    def earlier(move: Move) -> list[Move]:
+        return [other for other in written if other is not move and _overlap(other.destination, move.source)]
+
+    ordered = dag.components(written, earlier)
+    for loop in ordered:
+        if len(loop) > 1 and len({len(move.source) for move in loop}) == 1:
+            raise error("Cyclic dependency in move statements", "These moved blocks chain into a loop.", loop[0].span)
+    return [*(move for move in moves if not move.span), *(move for loop in ordered for move in loop)]
+
+
+def _moved(move: Move, first_at: dict[Address, Address]) -> dict[Address, Address]:
+    """An occupied destination leaves the source where it is."""
+    if move.span is None:
+        source, destination = _address(move.source), _address(move.destination)
+        if destination not in first_at:
+            first_at[destination] = first_at.pop(source)
+        return first_at
+    steps = {address: _steps(address) for address in first_at}
+    occupied = {_container(move.destination, at) for at in steps.values() if _starts(at, move.destination)}
+    after = {}
+    for address, at in steps.items():
+        if _starts(at, move.source):
+            there = _substituted(move, at)
+            if _container(move.destination, there) not in occupied:
+                after[_same_type(address, _address(there), move.span)] = first_at[address]
+                continue
+        after[address] = first_at[address]
+    return after
+
+
+def _substituted(move: Move, at: Steps) -> Steps:
+    keys = iter([key for (_, wanted), (_, key) in zip(move.source, at, strict=False) if wanted == ANY])
+    return (*((name, next(keys) if key == ANY else key) for name, key in move.destination), *at[len(move.source) :])
+
+
+def _container(pattern: Steps, at: Steps) -> Steps:
+    """The resource, module call or instance at `at` that the pattern names."""
+    head = at[: len(pattern)]
+    return _any_last_key(head) if pattern[-1][1] == ANY else head
+
+
+def _same_type(old: Address, new: Address, span: Span) -> Address:
+    if old.type != new.type:
+        detail = f"Only the provider knows whether a {old.type} can become a {new.type}, and how."
+        raise refusal("Moves between resource types are not simulated", detail, span)
+    return new
+
+
+def check_moves(graph: BlockGraph, declared_instances: Iterable[Address]) -> None:
+    """What Terraform checks once it knows which instances the configuration declares."""
+    moves = declared_moves(graph)
+    instances = [_steps(address) for address in declared_instances] if moves else []
+    problems = []
+    for move in moves:
+        if move.source == move.destination:
+            problems.append(Diagnostic("Redundant move statement", "`from` and `to` are the same.", move.span))
+        elif _still_declared(graph, move, instances):
+            detail = "The configuration still declares what this block moves away from."
+            problems.append(Diagnostic("Moved object still exists", detail, move.span))
+    for a, b in combinations(moves, 2):
+        if (a.source == b.source) != (a.destination == b.destination):
+            detail = f"The moved block at {a.span} shares one end with this one, but not the other."
+            problems.append(Diagnostic("Ambiguous move statements", detail, b.span))
+    if problems:
+        raise Error(*problems)
+
+
+def _still_declared(graph: BlockGraph, move: Move, instances: list[Steps]) -> bool:
+    if move.source[-1][1] != ANY:
+        return any(_starts(at, move.source) and not _starts(at, move.destination) for at in instances)
+    source = _address(move.source)
+    return source.block in graph.declarations if source.type else tuple(n for n, _ in source.module) in graph.modules
+
+
+def removal_of(graph: BlockGraph, address: Address) -> Removed | None:
+    """The removed block that covers an instance."""
+    at = _steps(address)
+    for path, module in graph.modules.items():
+        for block in module.removed:
+            if _starts(at, tuple((name, ANY) for name in (*path, *(name for name, _ in _steps(block.source))))):
+                return block
+    return None
+
+
+def _steps(address: Address) -> Steps:
+    resource = (((address.mode, address.type, address.name), address.key),) if address.type else ()
+    return (*address.module, *resource)
+
+
+def _address(steps: Steps) -> Address:
+    module = tuple((name, key) for name, key in steps if isinstance(name, str))
+    last, key = steps[-1]
+    return Address(module) if isinstance(last, str) else Address(module, *last, key)
+
+
+def _any_last_key(steps: Steps) -> Steps:
+    return (*steps[:-1], (steps[-1][0], ANY))
+
+
+def _starts(at: Steps, pattern: Steps) -> bool:
+    return len(at) >= len(pattern) and _overlap(at, pattern)
+
+
+def _overlap(a: Steps, b: Steps) -> bool:
+    """One could be the other, or lie inside it."""
+    return all(x == y and (j == k or ANY in (j, k)) for (x, j), (y, k) in zip(a, b, strict=False))

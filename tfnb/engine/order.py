@@ -1,0 +1,82 @@
+"""From a plan's changes to its apply graph."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from tfnb.engine.cells import Cell
+from tfnb.engine.dependencies import Configured, remembered
+from tfnb.engine.planning import PlanWalk
+from tfnb.engine.recorded_reads import order_by_reads
+from tfnb.engine.records import CREATE_THEN_DELETE, DELETE, NO_OP, PlannedChange
+from tfnb.graphs.blocks import BlockGraph
+from tfnb.graphs.destroy_order import order_deletes
+from tfnb.graphs.model import Edge, Rule, Waits, destroy_name
+from tfnb.graphs.operations import Operation, order_by_references, unchanged_name
+from tfnb.graphs.provider_lookup import find_stored_provider
+from tfnb.state import Snapshot
+
+
+def operations(
+    graph: BlockGraph, state: Snapshot, changes: Iterable[PlannedChange]
+) -> Iterator[tuple[Operation, PlannedChange]]:
+    """A replacement is two operations. A no-op is none, unless it has conditions to check."""
+    taken = set()
+    for change in changes:
+        address, block = change.address, change.address.block
+        instance = str(address) if change.deposed else change.name
+        for action in change.actions:
+            name, create_first = instance, False
+            if action == "delete":
+                name = destroy_name(instance)
+                name = f"{instance} (destroy deposed {change.deposed})" if name in taken else name
+                taken.add(name)
+                stored_flag = change.actions == DELETE and state.objects[change.name].create_before_destroy
+                create_first = bool(change.deposed) or change.actions == CREATE_THEN_DELETE or stored_flag
+            elif change.actions == NO_OP and _has_conditions(graph, block):
+                name = unchanged_name(instance)
+            elif action in ("no-op", "forget"):
+                continue
+            yield Operation(name, instance, address, block, action, change.provider, change.span, create_first), change
+
+
+def _has_conditions(graph: BlockGraph, block: str) -> bool:
+    resource = graph.resource(block)
+    return bool(resource and (resource.lifecycle.preconditions or resource.lifecycle.postconditions))
+
+
+def order_changes(walk: PlanWalk, cells: Collection[Cell[Any]], forward: list[Operation]) -> Waits:
+    """Creates, updates and reads, each after what it needs."""
+    if walk.rules.per_instance:
+        return order_by_reads(walk.rules, cells, forward)
+    return order_by_references(walk.graph, walk.selection.nodes, forward)
+
+
+def apply_graph(
+    walk: PlanWalk,
+    cells: Collection[Cell[Any]],
+    state: Snapshot,
+    changes: Collection[PlannedChange],
+    configured: Configured,
+) -> Waits:
+    steps = [operation for operation, _ in operations(walk.graph, state, changes)]
+    deletes = [operation for operation in steps if operation.action == "delete"]
+    if walk.options.destroy:
+        order = Waits(walk.rules, "operations")
+    else:
+        order = order_changes(walk, cells, [operation for operation in steps if operation.action != "delete"])
+    if deletes:
+        _add_deletes(order, walk.graph, deletes)
+        order_deletes(order, steps, remembered(state, changes, configured))
+    return order
+
+
+def _add_deletes(order: Waits, graph: BlockGraph, deletes: list[Operation]) -> None:
+    """A delete evaluates nothing of its block, but needs its provider configured."""
+    providers = {name: find_stored_provider(graph.modules, name) for name in {delete.provider for delete in deletes}}
+    nodes = {name: graph.provider_node(provider) for name, provider in providers.items() if provider}
+    for delete in deletes:
+        order.add(delete.node())
+        if nodes.get(delete.provider) in order.nodes:
+            order.connect(Edge(delete.name, nodes[delete.provider], Rule.PROVIDER, delete.span))

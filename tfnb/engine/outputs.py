@@ -1,0 +1,40 @@
+"""The planned changes of root outputs."""
+
+from __future__ import annotations
+
+from tfnb.engine.named_values import OutputCell
+from tfnb.engine.planning import PlanWalk
+from tfnb.engine.records import CREATE, DELETE, NO_OP, UPDATE, OutputChange
+from tfnb.engine.selection import Cells
+from tfnb.graphs.targeting import select
+from tfnb.lang.equality import same
+from tfnb.lang.scope import force
+from tfnb.lang.values import Null, Sensitive, Value, unmark
+
+
+def plan_outputs(walk: PlanWalk, cells: Cells) -> dict[str, OutputChange]:
+    before, declared, options = walk.options.state.outputs, walk.graph.modules[()].outputs, walk.options
+    if options.destroy:
+        kept = select(walk.graph, options.targets).nodes
+        gone = [name for name in before if not options.targets or f"output.{name}" in kept]
+        return {name: _change(before[name], None) for name in sorted(gone)}
+    after: dict[str, Value | None] = {name: None for name in before if name not in declared and not options.targets}
+    for name, output in declared.items():
+        cell = walk.root.cell(OutputCell, output)
+        if cell in cells:
+            after[name] = force(cell.value)
+    return {name: _change(before.get(name), after[name]) for name in sorted(after)}
+
+
+def _change(before: Value | None, after: Value | None) -> OutputChange:
+    sensitive = isinstance(before, Sensitive) or isinstance(after, Sensitive)
+    return OutputChange(_actions(before, after), before, after, sensitive)
+
+
+def _actions(before: Value | None, after: Value | None) -> tuple[str, ...]:
+    if after is None:
+        return DELETE
+    if before is None:
+        return NO_OP if isinstance(unmark(after), Null) else CREATE
+    same_marks = isinstance(before, Sensitive) == isinstance(after, Sensitive)
+    return NO_OP if same_marks and same(before, after) else UPDATE

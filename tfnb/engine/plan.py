@@ -1,0 +1,169 @@
+"""Making a plan, step by step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from tfnb.addresses import Address, natural_order
+from tfnb.config.model import Configuration
+from tfnb.engine.assumptions import gather_assumptions, unmatched_addresses
+from tfnb.engine.cycles import cycle_diagnostics
+from tfnb.engine.dependencies import Configured
+from tfnb.engine.destroy import plan_destroy
+from tfnb.engine.moves import apply_moves, check_moves
+from tfnb.engine.order import apply_graph
+from tfnb.engine.outputs import plan_outputs
+from tfnb.engine.plan_record import PlanRecord
+from tfnb.engine.planning import PlanWalk
+from tfnb.engine.records import NO_OP, Options, PlannedChange
+from tfnb.engine.refresh import refresh
+from tfnb.engine.resources import InstanceCell
+from tfnb.engine.selection import Cells, selected_cells
+from tfnb.engine.validate import validate
+from tfnb.engine.walk import distinct
+from tfnb.errors import Diagnostic, Error, error
+from tfnb.graphs.blocks import BlockGraph, with_orphans
+from tfnb.graphs.provider_lookup import find_stored_provider
+from tfnb.graphs.targeting import Selection, contains, select
+from tfnb.lang.scope import World
+from tfnb.providers import Catalog
+from tfnb.state import Snapshot, StoredObject
+
+
+def make_plan(configuration: Configuration, options: Options) -> PlanRecord:
+    walk = walk_for_plan(configuration, options)
+    cells = selected_cells(walk)
+    configured = Configured(walk.graph, cells)
+    changes = _changes(walk, cells)
+    taken: dict[str, str | None] = {}
+    prior = _refreshed_state(walk, changes, configured)
+    if options.destroy:
+        walk.raise_errors(cells)
+        changes, taken = plan_destroy(prior, options.targets, configured)
+    _enforce_prevent_destroy(walk.graph, changes)
+    walk.raise_errors(cells)
+    if not options.targets:
+        check_moves(walk.graph, (cell.address for cell in cells if isinstance(cell, InstanceCell)))
+    for name, old in walk.moved_from.items():
+        if name in changes:
+            changes[name].previous_address = str(old)
+    plan = PlanRecord(
+        configuration,
+        options,
+        walk.graph,
+        walk,
+        prior,
+        {name: changes[name] for name in sorted(changes, key=natural_order)},
+        plan_outputs(walk, cells),
+        gather_assumptions(configuration, walk, cells),
+        tuple(distinct([*configuration.warnings, *walk.warnings, *unmatched_addresses(walk)])),
+        partial(apply_graph, walk, cells, prior, changes.values(), configured),
+        cells,
+        configured,
+        taken,
+    )
+    # Only the edges of deletes can close a loop that the walk did not meet.
+    if any("delete" in change.actions for change in changes.values()) and (cycles := cycle_diagnostics(plan.order)):
+        raise Error(*cycles)
+    return plan
+
+
+def walk_for_plan(configuration: Configuration, options: Options) -> PlanWalk:
+    """Validates, moves, refreshes and walks. The walk's own errors are left in its cells."""
+    graph = validate(configuration, options)
+    state, moved_from = apply_moves(graph, _restored(options.state, options.catalog))
+    _require_moves_targeted(moved_from, state, options.targets)
+    _require_providers(graph, state)
+    graph = with_orphans(graph, state.objects.values())
+    selection = select(graph, () if options.rules.per_instance else options.targets)
+    if options.destroy and not (options.refresh and state.objects):
+        selection = Selection({}, frozenset())  # a destroy walks the configuration only to refresh the state
+    world = World(options.rules, configuration.files, plan_time=state.clock)
+    skipped_reads = {}
+    if options.rules.separate_refresh_walk and options.refresh:
+        state, skipped_reads = refresh(graph, replace(options, state=state), world, selection.nodes)
+    walk = PlanWalk(graph, replace(options, state=state), world, selection)
+    walk.moved_from, walk.skipped_reads = moved_from, skipped_reads
+    walk.run(selection.nodes)
+    return walk
+
+
+def _restored(state: Snapshot, catalog: Catalog) -> Snapshot:
+    """JSON has lost the types of a loaded object, which its provider's schema gives back."""
+
+    def restore(name: str, item: StoredObject) -> StoredObject:
+        if item.loaded is None:
+            return item
+        find = catalog.resource if item.address.mode == "managed" else catalog.data
+        return item._replace(value=find(item.address.type, None).restore(item.value, name))
+
+    return replace(state, objects={name: restore(name, item) for name, item in state.objects.items()})
+
+
+def _require_moves_targeted(moved_from: dict[str, Address], state: Snapshot, targets: tuple[Address, ...]) -> None:
+    ends = [
+        end for name, old in moved_from.items() if name in state.objects for end in (old, state.objects[name].address)
+    ]
+    left_out = [end.resource for end in ends if targets and not any(contains(target, end) for target in targets)]
+    if left_out:
+        detail = f"A move concerns both of its ends. Add these to the targets: {', '.join(dict.fromkeys(left_out))}."
+        raise error("Moved resource instances excluded by targeting", detail)
+
+
+def _require_providers(graph: BlockGraph, state: Snapshot) -> None:
+    users = {item.provider: item.address for item in state.objects.values() if not graph.resource(item.address.block)}
+    for provider, address in users.items():
+        if not find_stored_provider(graph.modules, provider):
+            detail = (
+                f"Destroying {address} needs {provider}, which the configuration no longer has. Put it back for now."
+            )
+            raise error("Provider configuration not present", detail)
+
+
+def _changes(walk: PlanWalk, cells: Cells) -> dict[str, PlannedChange]:
+    planned = (cell.change for cell in cells if isinstance(cell, InstanceCell) and cell.kind != "ephemeral")
+    targets = walk.options.targets if walk.rules.per_instance else ()
+    orphans = [
+        change
+        for change in walk.orphans.values()
+        if not targets or any(contains(target, change.address) for target in targets)
+    ]
+    return {change.name: change for change in (*planned, *orphans) if change}
+
+
+def _refreshed_state(walk: PlanWalk, changes: dict[str, PlannedChange], configured: Configured) -> Snapshot:
+    """What planning alone changes in the state: data source results, dependency lists and create_before_destroy."""
+    objects = dict(_kept_objects(walk))
+    for name, change in changes.items():
+        if change.address.mode == "data" and change.actions == NO_OP and change.after:
+            objects[name] = StoredObject(change.address, change.after, change.provider)
+        elif change.address.mode == "managed" and change.before and change.after:
+            objects[name] = configured.refreshed(objects[name], change, walk.options.refresh)
+    return replace(walk.options.state, objects=objects)
+
+
+def _kept_objects(walk: PlanWalk) -> Iterator[tuple[str, StoredObject]]:
+    """Old results of data sources are dropped, unless this plan does not reach their block."""
+    for name, item in walk.stored.items():
+        partial_plan = walk.options.targets or walk.options.destroy
+        if item.address.mode == "managed" or partial_plan:
+            yield name, item
+
+
+def _enforce_prevent_destroy(graph: BlockGraph, changes: dict[str, PlannedChange]) -> None:
+    protected = {block: resource for block, resource in graph.resources() if resource.lifecycle.prevent_destroy}
+    refused = [
+        Diagnostic(
+            "Instance cannot be destroyed",
+            f"The plan would destroy {name}, and its block sets prevent_destroy.",
+            protected[change.address.block].span,
+            address=name,
+            cause=change,
+        )
+        for name, change in (changes.items() if protected else ())
+        if "delete" in change.actions and not change.deposed and change.address.block in protected
+    ]
+    if refused:
+        raise Error(*distinct(refused))

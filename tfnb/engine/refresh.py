@@ -1,0 +1,104 @@
+"""The separate refresh walk of older releases. It reads data sources against the prior state, before any plan."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from tfnb.addresses import Key
+from tfnb.config.model import ModuleCall, Resource
+from tfnb.engine.expand import Repetition
+from tfnb.engine.modules import CallCell
+from tfnb.engine.reads import unknown_argument
+from tfnb.engine.records import NoStoredResult, Options, UnknownRepetition
+from tfnb.engine.resources import InstanceCell, ResourceCell
+from tfnb.engine.walk import ModuleInstance, Walk
+from tfnb.errors import Error, Span
+from tfnb.graphs.blocks import BlockGraph
+from tfnb.lang.scope import Lazy, Scope, World
+from tfnb.lang.values import Origin, Unknown, Value
+from tfnb.state import Snapshot, StoredObject
+
+
+def refresh(
+    graph: BlockGraph, options: Options, world: World, nodes: Collection[str]
+) -> tuple[Snapshot, dict[str, NoStoredResult]]:
+    """The state with its data sources read again, and why each of those that have no result was skipped."""
+    walk = RefreshWalk(graph, options, world)
+    walk.run({address for address in nodes if not address.startswith("output.")})
+    walk.raise_errors()
+    return replace(options.state, objects=walk.objects), walk.skipped
+
+
+class RefreshWalk(Walk):
+    enforces_conditions = False
+
+    def __init__(self, graph: BlockGraph, options: Options, world: World) -> None:
+        super().__init__(graph, options, world)
+        self.objects = dict(options.state.objects)
+        self.skipped: dict[str, NoStoredResult] = {}
+        self._undecided: set[str] = set()
+        self._entries: dict[str, list[Key]] = {address.resource: [] for address in options.state.empty_blocks}
+        for item in self.objects.values():
+            self._entries.setdefault(item.address.resource, []).append(item.address.key)
+
+    def expand(self, block: Resource | ModuleCall, address: str, scope: Scope) -> Repetition:
+        try:
+            return super().expand(block, address, scope)
+        except Error as failure:
+            if not isinstance(failure.diagnostics[0].cause, UnknownRepetition):
+                raise
+        self._undecided.add(address)  # planning will know more
+        return Repetition(())
+
+    def resource(self, cell: ResourceCell) -> Value | Lazy:
+        """State cannot tell a block that has no instances from one that is yet to be created."""
+        has_instances = bool(cell.module.read(cell).keys)
+        gets_entry = has_instances and (bool(self._entries) or cell.block.resource.mode != "managed")
+        if cell.address in self._undecided or not (gets_entry or cell.address in self._entries):
+            return Unknown(origin=Origin(cell.address))
+        return cell.reference()
+
+    def visible_keys(self, cell: ResourceCell) -> Collection[Key]:
+        """Nothing has been planned for deletion yet, so instances beyond the count are still there."""
+        keys, stored = cell.value.keys, self._entries.get(cell.address, [])
+        if isinstance(keys, range):
+            return range(max([len(keys), *(key + 1 for key in stored if isinstance(key, int))]))
+        return dict.fromkeys(sorted(key for key in {*keys, *stored} if isinstance(key, str)))
+
+    def module_call(self, cell: CallCell) -> Value | Lazy:
+        cell.module.read(cell)
+        return Unknown(origin=Origin(cell.address)) if cell.address in self._undecided else cell.reference()
+
+    def instance_value(self, cell: InstanceCell) -> Value:
+        stored, block = self.objects.get(cell.name), cell.owner.block
+        if cell.key not in cell.module.read(cell.owner).keys:
+            return stored.value if stored else Unknown(origin=Origin(cell.name))
+        if block.resource.mode != "managed":
+            return self._read(cell, stored)
+        if stored:
+            return stored.value
+        if not self._entries:
+            return Unknown(origin=Origin(cell.name))
+        return block.managed.plan_create(block.arguments(cell.scope()), cell.request())
+
+    def _read(self, cell: InstanceCell, stored: StoredObject | None) -> Value:
+        block = cell.owner.block
+        config, request = block.arguments(cell.scope()), cell.request()
+        depends_on = _first_depends_on(block.resource, cell.module)
+        if unknown := unknown_argument(config):
+            self.skipped[cell.name] = NoStoredResult("unknown argument", cell.span, unknown.unknown)
+        elif depends_on and (self.rules.depends_on_defers == "always" or not stored):
+            self.skipped[cell.name] = NoStoredResult("depends_on", depends_on)
+        else:
+            result = block.data.read(config, request)
+            self.objects[cell.name] = StoredObject(cell.address, result, block.provider)
+            return result
+        self.objects.pop(cell.name, None)  # skipping a read throws its old result away
+        return block.data.plan_read(config, request)
+
+
+def _first_depends_on(block: Resource | ModuleCall, module: ModuleInstance) -> Span | None:
+    if block.depends_on:
+        return block.depends_on[0].span
+    return _first_depends_on(module.call, module.parent) if module.parent else None

@@ -1,0 +1,97 @@
+"""A discrete-event simulation of a graph being worked through by a limited number of workers."""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from tfnb import dag
+from tfnb.addresses import natural_order
+from tfnb.graphs.model import Waits
+
+
+class Work(Protocol):
+    def pass_through(self, name: str, now: float) -> bool:
+        """Does a node that takes no time and no worker, and tells whether it succeeded."""
+
+    def start(self, name: str, now: float) -> float:
+        """Starts an operation, and returns how long it takes."""
+
+    def finish(self, name: str, now: float) -> bool: ...
+
+
+class Timing(NamedTuple):
+    ready: float
+    start: float
+    end: float
+
+
+@dataclass
+class Schedule:
+    """Of the operations that are ready, the most recently unblocked starts first; natural order breaks ties."""
+
+    graph: Waits
+    work: Work
+    parallelism: int
+    now: float = 0.0
+    started: dict[str, Timing] = field(default_factory=dict)
+    failed: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._waiting = {name: len(edges) for name, edges in self.graph.edges_from.items()}
+        self._waiters: dict[str, list[str]] = defaultdict(list)
+        for edge in self.graph.edges():
+            self._waiters[edge.target].append(edge.source)
+        self._round = 0
+        self._ready: list[tuple[int, str, str, float]] = []
+        self._running: list[tuple[float, int, str]] = []
+        # For the critical path: the length of the longest chain behind each node, and the node before it there.
+        self._chain: dict[str, float] = {}
+        self._previous: dict[str, str | None] = {}
+
+    def run(self) -> None:
+        self._unblock([name for name, count in self._waiting.items() if count == 0])
+        while self._ready or self._running:
+            while self._ready and len(self._running) < self.parallelism:
+                self._start()
+            self.now, self._round = self._running[0][0], self._round + 1
+            while self._running and self._running[0][0] == self.now:
+                self._finish(heapq.heappop(self._running)[2])
+
+    def _start(self) -> None:
+        _, _, name, ready = heapq.heappop(self._ready)
+        end = round(self.now + self.work.start(name, self.now), 9)
+        self.started[name] = Timing(ready, self.now, end)
+        self._chain[name] = self._chain.get(name, 0.0) + end - self.now
+        heapq.heappush(self._running, (end, len(self.started), name))
+
+    def _finish(self, name: str) -> None:
+        if self.work.finish(name, self.now):
+            self._unblock(self._released_by(name))
+        else:
+            self.failed.add(name)  # whatever waits for it is never released
+
+    def _unblock(self, names: list[str]) -> None:
+        for name in names:  # grows as it goes
+            if self.graph.nodes[name].action:
+                heapq.heappush(self._ready, (-self._round, natural_order(name), name, self.now))
+            elif self.work.pass_through(name, self.now):
+                names += self._released_by(name)
+
+    def _released_by(self, name: str) -> list[str]:
+        chain, released = self._chain.get(name, 0.0), []
+        for waiter in self._waiters.get(name, ()):
+            if chain > self._chain.get(waiter, 0.0):
+                self._chain[waiter], self._previous[waiter] = chain, name
+            self._waiting[waiter] -= 1
+            if self._waiting[waiter] == 0:
+                released.append(waiter)
+        return released
+
+    def critical_path(self) -> list[str]:
+        if not self.started:
+            return []
+        last = max(self.started, key=lambda name: (self._chain[name], self.started[name].end))
+        return [name for name in dag.path_to(last, defaultdict(lambda: None, self._previous)) if name in self.started]

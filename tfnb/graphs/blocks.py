@@ -1,0 +1,256 @@
+"""The plan graph. Its nodes are blocks, because it is built before any count or for_each is evaluated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from tfnb import dag
+from tfnb.config.model import Check, Condition, Module, ModuleCall, Output, Resource, Variable
+from tfnb.errors import Span, error
+from tfnb.graphs.model import Edge, Node, Rule, Waits
+from tfnb.graphs.provider_lookup import Provider, find_provider, find_stored_provider, static_prefix
+from tfnb.lang.references import Reference, body_references, references
+from tfnb.lang.syntax import Attribute, Body, Expression
+from tfnb.semantics import Semantics
+from tfnb.state import StoredObject, object_name
+
+Path = tuple[str, ...]
+Code = Expression | Body | None
+
+
+class Declaration(NamedTuple):
+    """What a node stands for, and the module that declares it."""
+
+    path: Path
+    item: Resource | Variable | Attribute | Output | ModuleCall | Check | Provider
+
+
+@dataclass(eq=False)
+class BlockGraph:
+    waits: Waits
+    modules: dict[Path, Module]
+    declarations: dict[str, Declaration] = field(default_factory=dict)
+    providers: dict[str, Provider] = field(default_factory=dict)  # by the address of the block that uses it
+    self_references: dict[str, list[Edge]] = field(default_factory=dict)  # dropped from the graph
+    _dependencies: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def resources(self) -> Iterator[tuple[str, Resource]]:
+        for address, (_, item) in self.declarations.items():
+            if isinstance(item, Resource):
+                yield address, item
+
+    def resource(self, block: str) -> Resource | None:
+        item = self.declarations[block].item if block in self.declarations else None
+        return item if isinstance(item, Resource) else None
+
+    def provider_node(self, provider: Provider) -> str:
+        return provider.address(self.waits.rules.provider_source_addresses)
+
+    def dependencies(self, block: str) -> tuple[str, ...]:
+        """Every resource and data block upstream of this one: the list that state keeps."""
+        if block not in self._dependencies:
+            upstream = {self.waits.nodes[address].block for address in self.waits.upstream([block])}
+            self._dependencies[block] = tuple(sorted(upstream - {"", block}))
+        return self._dependencies[block]
+
+    @cached_property
+    def create_first(self) -> dict[str, str | None]:
+        """create_before_destroy spreads upstream. Each node that it reaches, and the node that it came from."""
+        return self.waits.upstream(block for block, item in self.resources() if item.lifecycle.create_before_destroy)
+
+    @cached_property
+    def walk_order(self) -> list[str]:
+        """Every node, after all that it waits for. What a black box does with its arguments is left out."""
+        edges = self.waits.edges_from
+        return dag.dependencies_first(
+            edges, lambda node: [e.target for e in edges[node] if e.rule is not Rule.BLACK_BOX]
+        )
+
+
+def build_block_graph(root: Module, rules: Semantics) -> BlockGraph:
+    graph = BlockGraph(Waits(rules, "blocks"), dict(root.tree()))
+    _add_declarations(graph)
+    _add_providers(graph)
+    _connect_references(graph)
+    _connect_modules(graph, list(graph.waits.nodes))
+    return graph
+
+
+def with_orphans(graph: BlockGraph, stored: Iterable[StoredObject]) -> BlockGraph:
+    """Adds a node for each instance whose block is gone. It waits only for its provider."""
+    managed = (item for item in stored if item.address.mode == "managed")
+    orphans = [item for item in managed if item.address.block not in graph.declarations]
+    if not orphans:
+        return graph
+    edges = {address: list(edges) for address, edges in graph.waits.edges_from.items()}
+    waits = Waits(graph.waits.rules, "blocks", dict(graph.waits.nodes), edges)
+    graph = replace(graph, waits=waits, declarations=dict(graph.declarations), _dependencies={})
+    before = set(waits.nodes)
+    for orphan in orphans:
+        name, path = (
+            f"{object_name(str(orphan.address), orphan.deposed)} (orphan)",
+            tuple(call for call, _ in orphan.address.module),
+        )
+        waits.add(Node(name, "orphan", None, _module_address(path), orphan.address.block))
+        provider = find_stored_provider(graph.modules, orphan.provider)
+        if provider:
+            _use_provider(graph, name, provider, None)
+    _connect_modules(graph, [address for address in waits.nodes if address not in before])
+    return graph
+
+
+def _module_address(path: Path) -> str:
+    return static_prefix(path)[:-1]
+
+
+def _add_declarations(graph: BlockGraph) -> None:
+    for path, module in graph.modules.items():
+        for name, kind, item in _declarations(module, graph.waits.rules):
+            address = static_prefix(path) + name
+            inside = _module_address((*path, item.name) if kind in ("module", "close") else path)
+            graph.waits.add(Node(address, kind, item.span, inside, address if isinstance(item, Resource) else ""))
+            graph.declarations[address] = Declaration(path, item)
+
+
+def _declarations(
+    module: Module, rules: Semantics
+) -> Iterator[tuple[str, str, Resource | Variable | Attribute | Output | ModuleCall | Check]]:
+    for name, variable in module.variables.items():
+        yield f"var.{name}", "variable", variable
+        if variable.validations:
+            yield f"var.{name} (validation)", "validation", variable
+    for name, local in module.locals.items():
+        yield f"local.{name}", "local", local
+    for name, resource in module.resources.items():
+        yield name, "resource" if resource.mode == "managed" else resource.mode, resource
+    for name, call in module.calls.items():
+        if call.module is None:
+            yield f"module.{name}", "black box", call
+        elif rules.module_meta_arguments:
+            yield f"module.{name} (expand)", "module", call
+            yield f"module.{name} (close)", "close", call
+    for name, output in module.outputs.items():
+        yield f"output.{name}", "output", output
+    for name, check in module.checks.items():
+        yield f"check.{name}", "check", check
+
+
+def _add_providers(graph: BlockGraph) -> None:
+    """A provider has a node only if some block uses it."""
+    for address, resource in list(graph.resources()):
+        provider = find_provider(graph.modules, graph.declarations[address].path, resource.provider)
+        if provider is None:
+            detail = (
+                f"{address} uses the provider {resource.provider}, which its module neither configures nor is given."
+            )
+            raise error("Provider configuration not present", detail, resource.span)
+        graph.providers[address] = provider
+        _use_provider(graph, address, provider, resource.span)
+
+
+def _use_provider(graph: BlockGraph, user: str, provider: Provider, span: Span | None) -> None:
+    address = graph.provider_node(provider)
+    if address not in graph.waits.nodes:
+        graph.waits.add(
+            Node(address, "provider", provider.config and provider.config.span, _module_address(provider.path))
+        )
+        graph.declarations[address] = Declaration(provider.path, provider)
+        _refer(graph, address, provider.path, Rule.REFERENCE, [provider.config and provider.config.body])
+    graph.waits.connect(Edge(user, address, Rule.PROVIDER, span))
+
+
+def _connect_references(graph: BlockGraph) -> None:
+    for address, (path, item) in graph.declarations.items():
+        kind = graph.waits.nodes[address].kind
+        if kind == "variable" and path:
+            assert isinstance(item, Variable)
+            # An argument belongs to its own variable's node, which is why a module's output may feed its input.
+            argument = graph.modules[path[:-1]].calls[path[-1]].arguments.get(item.name)
+            _refer(graph, address, path[:-1], Rule.REFERENCE, [argument and argument.expression])
+        elif kind not in ("variable", "close"):
+            for rule, code in _code_of(item):
+                _refer(graph, address, path, rule, code)
+        if kind == "validation":
+            graph.waits.connect(Edge(address, address.removesuffix(" (validation)"), Rule.VALIDATION))
+
+
+def _code_of(item: object) -> Iterator[tuple[Rule, Iterable[Code]]]:
+    """Everything in a declaration whose references count."""
+    match item:
+        case Resource(lifecycle=lifecycle):
+            conditions = _conditions(lifecycle.preconditions + lifecycle.postconditions)
+            provisioners = [provisioner.body for provisioner in item.provisioners if not provisioner.on_destroy]
+            yield Rule.REFERENCE, [item.count, item.for_each, item.body, *conditions, *provisioners, item.connection]
+            yield Rule.DEPENDS_ON, item.depends_on
+            yield Rule.TRIGGER, lifecycle.replace_triggered_by
+        case ModuleCall():
+            yield Rule.REFERENCE, [item.count, item.for_each]
+            yield Rule.DEPENDS_ON, item.depends_on
+            if item.module is None:
+                yield Rule.BLACK_BOX, [argument.expression for argument in item.arguments.values()]
+        case Output():
+            yield Rule.REFERENCE, [item.expression, *_conditions(item.preconditions)]
+            yield Rule.DEPENDS_ON, item.depends_on
+        case Attribute():
+            yield Rule.REFERENCE, [item.expression]
+        case Variable():
+            yield Rule.REFERENCE, _conditions(item.validations)
+        case Check():
+            yield Rule.REFERENCE, _conditions(item.asserts)
+
+
+def _conditions(conditions: Iterable[Condition]) -> list[Expression]:
+    return [part for condition in conditions for part in (condition.condition, condition.error_message)]
+
+
+def _refer(graph: BlockGraph, source: str, path: Path, rule: Rule, code: Iterable[Code]) -> None:
+    through = not graph.waits.rules.parentheses_stop_references
+    for part in filter(None, code):
+        if isinstance(part, Body):
+            found = body_references(part, through_parentheses=through)
+        else:
+            found = references(part, through_parentheses=through)
+        for reference in found:
+            targets, widened = _resolve(graph, path, reference)
+            why = Rule.WHOLE_MODULE if widened and rule is Rule.REFERENCE else rule
+            for target in targets:
+                edge = Edge(source, target, why, reference.written, reference)
+                graph.waits.connect(edge)
+                if target == source:
+                    graph.self_references.setdefault(source, []).append(edge)
+
+
+def _resolve(graph: BlockGraph, path: Path, reference: Reference) -> tuple[list[str], bool]:
+    """The nodes that a reference reaches, and whether it was widened to a whole module."""
+    nodes, address = graph.waits.nodes, static_prefix(path) + reference.name
+    if reference.kind != "module" or address in nodes:
+        return [target for target in (address, f"{address} (validation)") if target in nodes], False
+    output = f"{address}.output.{reference.output}"
+    if reference.output is not None and output in nodes:
+        return [output], False
+    module = graph.modules.get((*path, reference.name.removeprefix("module.")))
+    if module is None:
+        return [], False
+    if f"{address} (close)" not in nodes:
+        return [inner for inner in nodes if inner.startswith(address + ".")], True
+    return [f"{address} (close)", *(f"{address}.output.{name}" for name in module.outputs)], True
+
+
+def _connect_modules(graph: BlockGraph, addresses: list[str]) -> None:
+    """Everything in a module waits for its expand node, and its close node waits for everything in it."""
+    waits = graph.waits
+    for address in addresses:
+        node = waits.nodes[address]
+        around = node.module
+        if node.kind in ("module", "close"):
+            around = _module_address(graph.declarations[address].path)
+        if node.kind == "close":
+            waits.connect(Edge(address, f"{node.module} (expand)", Rule.MODULE_EXPAND, node.range))
+        if expand := waits.nodes.get(f"{around} (expand)"):
+            if node.kind != "close":
+                waits.connect(Edge(address, expand.address, Rule.MODULE_EXPAND, expand.range))
+            if node.kind != "module":
+                waits.connect(Edge(f"{around} (close)", address, Rule.MODULE_CLOSE, node.range))

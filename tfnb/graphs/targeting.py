@@ -1,0 +1,54 @@
+"""What `target` keeps of the plan graph."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from tfnb.addresses import Address, parse_address
+from tfnb.graphs.blocks import BlockGraph
+from tfnb.graphs.model import Node
+
+
+class Selection(NamedTuple):
+    nodes: dict[str, str | None]  # each kept node, and the one whose wait for it pulled it in
+    named: frozenset[str]  # the blocks that a target names; only their instances are filtered by key
+
+
+def select(graph: BlockGraph, targets: tuple[Address, ...]) -> Selection:
+    """The targeted blocks, everything upstream of them whole, and the outputs that need nothing more."""
+    waits = graph.waits
+    if not targets:
+        return Selection(dict.fromkeys(waits.nodes), frozenset())
+    named = [node.address for node in waits.nodes.values() if any(_names(target, node) for target in targets)]
+    kept = waits.upstream(named)
+    for name in graph.modules[()].outputs:
+        needed = waits.upstream([f"output.{name}"])
+        blocks = [address for address in needed if waits.nodes[address].block]
+        if blocks and all(block in kept for block in blocks):
+            kept = needed | kept
+    return Selection(kept, frozenset(named))
+
+
+def _names(target: Address, node: Node) -> bool:
+    if node.kind == "orphan":
+        return contains(target, parse_address(re.sub(r"( \(deposed \w+\))? \(orphan\)$", "", node.address)))
+    return bool(node.block) and names_block(target, node.block)
+
+
+def names_block(target: Address, block: str) -> bool:
+    """No keys exist yet when the graph is cut down, so the target's are ignored."""
+    if target.type:
+        return target.block == block
+    return block.startswith("".join(f"module.{name}." for name, _ in target.module))
+
+
+def contains(target: Address, instance: Address) -> bool:
+    """Only the target's last step may leave out its key to mean every instance."""
+    if target.type:
+        return target[:4] == instance[:4] and target.key in (None, instance.key)
+    depth = len(target.module) - 1
+    if len(instance.module) <= depth or instance.module[:depth] != target.module[:depth]:
+        return False
+    name, key = target.module[depth]
+    return instance.module[depth][0] == name and key in (None, instance.module[depth][1])
