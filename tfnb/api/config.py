@@ -17,12 +17,11 @@ from tfnb.api.steps import step
 from tfnb.config import load_folder, load_texts, root_values
 from tfnb.config.model import Configuration
 from tfnb.engine.expansion import make_expansion
-from tfnb.engine.moves import apply_moves
+from tfnb.engine.graph import make_graph
 from tfnb.engine.plan import make_plan
 from tfnb.engine.records import Options
 from tfnb.engine.validate import block_graph
 from tfnb.errors import Error, error
-from tfnb.graphs.blocks import with_orphans
 from tfnb.providers import Catalog
 
 Path = str | os.PathLike[str]
@@ -60,9 +59,8 @@ class Config:
         """Step 1: which blocks wait for which. A cycle does not raise; see `Graph.cycles`."""
         arguments.reject_unknown(unknown, Config.graph)
         with step(self._configuration):
-            blocks = block_graph(self._configuration, arguments.rules_of(engine))
-            moved, _ = apply_moves(blocks, snapshot_of(state))
-        return Graph(with_orphans(blocks, moved.objects.values()).waits, self._configuration)
+            options = _options(engine, state, None, None, None)
+            return Graph(make_graph(self._configuration, options), self._configuration)
 
     def expand(
         self,
