@@ -21,9 +21,11 @@ from tfnb.lang.values import (
     Unknown,
     Value,
     first_unknown,
+    has_sensitive,
     mark,
     type_of,
     unmark,
+    unmark_deep,
     within_limits,
 )
 
@@ -140,12 +142,13 @@ def _convert(node: Call, arguments: list[Expression], scope: Scope, evaluate: Ev
     value = force(evaluate(arguments[0], scope))
     constraint = parse_type(arguments[1])
     try:
-        return constraint.apply(value)
+        return mark(constraint.apply(unmark_deep(value)), has_sensitive(value))
     except ConversionError as problem:
         if isinstance(unmark(value), Unknown):  # Terraform finds the mismatch only once the value is known
             unknown = unknown_from(without_optional(constraint.type), [value], "convert", node.span)
             return mark(unknown, isinstance(value, Sensitive))
-        detail = f"This {type_of(value)} does not convert to {constraint.type}: {problem}."
+        reason = "" if has_sensitive(value) else f": {problem}"
+        detail = f"This {type_of(value)} does not convert to {constraint.type}{reason}."
         raise error("Invalid function argument", detail, arguments[0].span) from None
 
 

@@ -79,8 +79,9 @@ class Constraint:
 def parse_constraint(expression: Expression) -> Constraint:
     """Reads a variable's `type` argument."""
     if isinstance(expression, Template) or (isinstance(expression, Literal) and isinstance(expression.value, str)):
+        once_valid = isinstance(expression, Literal) and expression.value in ("string", "list", "map")
         raise error(
-            "Invalid quoted type constraints",
+            "Invalid quoted type constraints" if once_valid else "Invalid legacy variable type hint",
             "Types were quoted up to Terraform 0.11. Write string, list(string) or map(string), with no quotes.",
             expression.span,
         )

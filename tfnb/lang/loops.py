@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from tfnb import limits
@@ -93,12 +93,23 @@ def evaluate_for(node: For, source: Value | Lazy, scope: Scope, evaluate: Evalua
         _try_condition(node, scope, evaluate)
     loop = _Loop(scope, node, length)
     gathered = _Gathered(node, loop, evaluate, [], isinstance(source, Sensitive))
-    result = (gathered.object if node.key else gathered.tuple)(loop.rounds(node, pairs))
+    try:
+        result = (gathered.object if node.key else gathered.tuple)(loop.rounds(node, pairs))
+    except Error as problem:
+        raise _discreet(problem, source) from None
     if gathered.unknowns:
         for part in filter(None, (node.key, node.value)):
             loop.skipped(part)
         result = unknown_from(DYNAMIC, [TupleValue((*gathered.unknowns, result))], "for", node.span, widens=True)
     return mark(within_limits(result, node.span), gathered.sensitive)
+
+
+def _discreet(problem: Error, source: Value | Lazy) -> Error:
+    """Inside a loop the elements of a sensitive collection have no mark, so a detail might quote one."""
+    if not isinstance(source, Sensitive) or type(problem) is not Error:
+        return problem
+    detail = "The reason is hidden, since it may quote an element of a sensitive collection."
+    return Error(*(replace(diagnostic, detail=detail) for diagnostic in problem.diagnostics))
 
 
 @dataclass(slots=True)
@@ -228,7 +239,10 @@ def evaluate_splat(node: Splat, source: Value | Lazy, scope: Scope, evaluate: Ev
         return evaluate(node.each, Bound(scope, {SPLAT_ITEM: item}))
 
     if not isinstance(source, Lazy):
-        result = _splat(node, unmark(source), scope, lambda item: force(each(item)))
+        try:
+            result = _splat(node, unmark(source), scope, lambda item: force(each(item)))
+        except Error as problem:
+            raise _discreet(problem, source) from None
         return mark(result, isinstance(source, Sensitive))
     return _LazySplat(source, each) if isinstance(source.keys(), range) else TupleValue((force(each(source)),))
 
