@@ -2,32 +2,44 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from tfnb.api import arguments
+from tfnb.api.shown import Shown
 from tfnb.config import root_values
 from tfnb.config.model import Configuration
 from tfnb.engine.expansion import make_expansion
 from tfnb.engine.plan_record import ExpansionRecord, PlanRecord
 from tfnb.engine.records import Options
-from tfnb.errors import Error
+from tfnb.errors import Error, error
 from tfnb.graphs.model import Edge, Loop, Node, Waits
 from tfnb.providers import Catalog
 
 if TYPE_CHECKING:
+    import graphviz
+
     from tfnb.api.explanation import Explanation
+    from tfnb.display.graph import Drawing
+    from tfnb.display.secrets import Secrets
 
 __all__ = ["Cycle", "Edge", "Expansion", "Graph", "Node"]
 
+_FEW_BLOCKS = 12  # a graph this small shows every block, so nothing need be expanded to draw it
+_MOST_OUTLINED = 8
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Graph:
+class Graph(Shown):
     """What waits for what."""
 
     _waits: Waits
     _configuration: Configuration
-    _plan: PlanRecord | None = None  # the plan that this is the order of
+    _plan: PlanRecord | None = None  # the plan that this belongs to
+    _settings: Mapping[str, Any] = field(default_factory=dict)  # fields of the picture's `View`
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
@@ -48,6 +60,93 @@ class Graph:
 
         return of_wait(self._waits, self._configuration, self._plan, a, b)
 
+    def view(
+        self,
+        *,
+        fold: bool | None = None,
+        empty: bool | None = None,
+        changed: bool | None = None,
+        collapse: bool | None = None,
+        reduce: bool | None = None,
+        direction: str | None = None,
+        highlight: str | Iterable[str] | None = None,
+        **unknown: Any,
+    ) -> Graph:
+        """The same graph, drawn differently. An option that is left out stays as it was.
+
+        `fold=False` shows variables, locals, outputs and providers; `empty=True` the blocks with no instances;
+        `collapse=False` every instance of a long run; and `reduce=False` the arrows that longer routes imply.
+        `changed=True` shows only what a plan changes. `direction` is "right", "down" or "auto", and `highlight`
+        outlines some addresses.
+        """
+        from tfnb.display import selection
+
+        arguments.reject_unknown(unknown, Graph.view)
+        flags = {"fold": fold, "empty": empty, "changed": changed, "collapse": collapse, "reduce": reduce}
+        settings: dict[str, Any] = {name: arguments.flag(on, name) for name, on in flags.items() if on is not None}
+        if changed and not self._plan:
+            raise error("Invalid option", "Only a plan knows what changes. Try plan.graph.view(changed=True).")
+        if direction is not None:
+            if direction not in ("right", "down", "auto"):
+                raise error("Invalid option", f'direction is "right", "down" or "auto", not {direction!r}.')
+            settings["direction"] = direction
+        if highlight is not None:
+            names = arguments.names(highlight, "highlight")
+            settings["highlight"] = [node for name in names for node in selection.named(self._waits, name)]
+        return replace(self, _settings={**self._settings, **settings})
+
+    def focus(self, address: str) -> Graph:
+        """Only an instance, block or module, with all that it waits for and all that waits for it."""
+        from tfnb.display import selection
+
+        nodes = [node for name in arguments.names(address, "focus") for node in selection.named(self._waits, name)]
+        settings = {**self._settings, "highlight": nodes if len(nodes) <= _MOST_OUTLINED else ()}
+        return replace(self, _waits=selection.around(self._waits, nodes), _settings=settings)
+
+    def to_graphviz(self) -> graphviz.Digraph:
+        """The picture, as the `graphviz` package holds one. Its nodes are named by their addresses."""
+        from tfnb.display.digraph import Digraph
+
+        return Digraph(body=self._drawing.dot_statements())
+
+    def to_dot(self) -> str:
+        return self._drawing.dot()
+
+    def to_mermaid(self) -> str:
+        return self._drawing.mermaid()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the picture to a .svg, .png, .dot or .mmd file."""
+        self._drawing.save(path)
+
+    def __repr__(self) -> str:
+        return self._drawing.text()
+
+    def _repr_html_(self) -> str:
+        return self._drawing.html()
+
+    @cached_property
+    def _secrets(self) -> Secrets:
+        from tfnb.display import secrets
+
+        return secrets.of_plan(self._plan) if self._plan else secrets.of_configuration(self._configuration)
+
+    @cached_property
+    def _drawing(self) -> Drawing:
+        from tfnb.display import selection
+        from tfnb.display.graph import Drawing
+        from tfnb.display.view import View
+
+        view = View(secrets=self._secrets, **self._settings)
+        if self._waits.level == "blocks" and self._plan:
+            view = selection.with_planned_actions(view, self._plan)
+        elif self._waits.level == "blocks" and ("empty" in self._settings or self._has_many_blocks()):
+            view = replace(view, empty_blocks=self._empty_blocks())
+        return Drawing(self._waits, view)
+
+    def _has_many_blocks(self) -> bool:
+        return sum(bool(node.block) for node in self.nodes) > _FEW_BLOCKS
+
     def _empty_blocks(self) -> frozenset[str]:
         """The blocks that have no instances with the default variables, if that much can be worked out."""
         try:
@@ -59,7 +158,7 @@ class Graph:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Cycle:
+class Cycle(Shown):
     """Nodes that all wait for one another."""
 
     _loop: Loop
@@ -85,13 +184,24 @@ class Cycle:
 
         return of_cycle(self._graph._waits, self._loop, self._graph._configuration)
 
+    def __repr__(self) -> str:
+        from tfnb.display import cycle
+
+        return cycle.text(self._graph._waits, self._loop, self._graph._secrets)
+
+    def _repr_html_(self) -> str:
+        from tfnb.display import cycle
+
+        return cycle.page(self._graph._waits, self._loop, self._graph._secrets)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Expansion:
+class Expansion(Shown):
     """The instances of every resource and data block."""
 
     _record: ExpansionRecord
     _configuration: Configuration
+    _show_empty: bool = False
 
     @cached_property
     def instances(self) -> tuple[str, ...]:
@@ -100,4 +210,20 @@ class Expansion:
     @cached_property
     def graph(self) -> Graph:
         """How the instances would wait for one another if all were new."""
-        return Graph(self._record.graph, self._configuration)
+        empty = {block for block, instances in self._record.instances.items() if not instances}
+        return Graph(self._record.graph, self._configuration, None, {"empty_blocks": empty, "empty": self._show_empty})
+
+    def view(self, *, empty: bool = False, **unknown: Any) -> Expansion:
+        """The same expansion. With `empty=True`, it also shows the blocks that have no instances."""
+        arguments.reject_unknown(unknown, Expansion.view)
+        return replace(self, _show_empty=arguments.flag(empty, "empty"))
+
+    def __repr__(self) -> str:
+        from tfnb.display import expansion
+
+        return expansion.text(self._record.instances, self.graph._drawing)
+
+    def _repr_html_(self) -> str:
+        from tfnb.display import expansion
+
+        return expansion.page(self._record.instances, self.graph._drawing)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from tfnb.api import arguments
 from tfnb.api.graph import Graph
 from tfnb.api.run import Run
+from tfnb.api.shown import Shown
 from tfnb.api.steps import step
 from tfnb.engine.apply import run_plan
 from tfnb.engine.plan_json import has_changes, plan_to_json
@@ -27,7 +27,7 @@ KNOWN_AFTER_APPLY = "(known after apply)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Change:
+class Change(Shown):
     """What is to happen to one object."""
 
     _record: PlannedChange
@@ -56,6 +56,46 @@ class Change:
         """A value that is not known yet is the string "(known after apply)"."""
         return _attributes(self._record.after)
 
+    def __repr__(self) -> str:
+        from tfnb.display import change, secrets
+
+        return change.text(self._record, self._plan.options.rules, secrets.of_plan(self._plan))
+
+    def _repr_html_(self) -> str:
+        from tfnb.display import change, secrets
+
+        return change.page(self._record, self._plan.options.rules, secrets.of_plan(self._plan))
+
+
+class Changes(Shown, Mapping[str, Change]):
+    """A plan's changes by address, without no-ops. In a notebook, Tab completes the addresses."""
+
+    def __init__(self, plan: PlanRecord) -> None:
+        self._plan = plan
+        self._changes = {name: Change(change, plan) for name, change in plan.changes.items() if change.actions != NO_OP}
+
+    def __getitem__(self, address: str) -> Change:
+        return self._changes[address]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._changes)
+
+    def __len__(self) -> int:
+        return len(self._changes)
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self._changes)
+
+    def __repr__(self) -> str:
+        from tfnb.display import plan, secrets
+
+        return plan.changes_text(self._plan, secrets.of_plan(self._plan))
+
+    def _repr_html_(self) -> str:
+        from tfnb.display import plan, secrets
+
+        return plan.changes_page(self._plan, secrets.of_plan(self._plan))
+
 
 def _attributes(value: Value | None) -> dict[str, Any] | None:
     def spell_out(part: Value) -> Value:
@@ -65,23 +105,25 @@ def _attributes(value: Value | None) -> dict[str, Any] | None:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Plan:
+class Plan(Shown):
     """The changes that would bring the state in line with the configuration."""
 
     _record: PlanRecord
 
     @cached_property
-    def changes(self) -> Mapping[str, Change]:
+    def changes(self) -> Changes:
         """By address, without no-ops."""
-        changes = self._record.changes.items()
-        return MappingProxyType(
-            {name: Change(change, self._record) for name, change in changes if change.actions != NO_OP}
-        )
+        return Changes(self._record)
 
     @property
     def is_empty(self) -> bool:
         """Terraform would say "No changes": no resource changes or moves, and no output changes."""
         return not has_changes(self._record)
+
+    @cached_property
+    def graph(self) -> Graph:
+        """The graph of blocks, each marked with what this plan does to it."""
+        return Graph(self._record.blocks.waits, self._record.configuration, self._record)
 
     @cached_property
     def order(self) -> Graph:
@@ -131,3 +173,19 @@ class Plan:
                 arguments.whole_number(seed, "seed"),
             )
         return Run(record, self._record)
+
+    def __str__(self) -> str:
+        """As Terraform prints a plan, with every change."""
+        from tfnb.display import plan, secrets
+
+        return plan.whole_text(self._record, secrets.of_plan(self._record))
+
+    def __repr__(self) -> str:
+        from tfnb.display import plan, secrets
+
+        return plan.text(self._record, secrets.of_plan(self._record))
+
+    def _repr_html_(self) -> str:
+        from tfnb.display import plan, secrets
+
+        return plan.page(self._record, secrets.of_plan(self._record))

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from tfnb.api.shown import Shown
 from tfnb.api.state import State
 from tfnb.engine.plan_record import PlanRecord
 from tfnb.engine.records import Event, RunRecord
 from tfnb.errors import Diagnostic
 from tfnb.lang.plain import to_python
 
+if TYPE_CHECKING:
+    from tfnb.display.secrets import Secrets
+
 __all__ = ["Event", "Run"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Run:
+class Run(Shown):
     """A finished apply, successful or not."""
 
     _record: RunRecord
@@ -59,3 +64,32 @@ class Run:
     def critical_path(self) -> tuple[str, ...]:
         """The longest chain of operations that wait for one another."""
         return self._record.critical_path
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the timeline to a .svg or .png file."""
+        from tfnb.display import words
+        from tfnb.display.timeline import Timeline
+
+        Timeline(self._record, self._secrets).save(path, f"{words.engine(self._plan.options.rules)}.")
+
+    def __str__(self) -> str:
+        """As Terraform logs an apply, with every operation."""
+        from tfnb.display import run
+
+        return run.whole_text(self._plan, self._record, self._secrets)
+
+    def __repr__(self) -> str:
+        from tfnb.display import run
+
+        return run.text(self._plan, self._record, self._secrets)
+
+    def _repr_html_(self) -> str:
+        from tfnb.display import run
+
+        return run.page(self._plan, self._record, self._secrets)
+
+    @cached_property
+    def _secrets(self) -> Secrets:
+        from tfnb.display import secrets
+
+        return secrets.of_plan(self._plan) | secrets.of_state(self._record.state)

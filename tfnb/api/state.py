@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from tfnb.addresses import natural_order
+from tfnb.api.shown import Shown
 from tfnb.errors import error
 from tfnb.lang.plain import to_python
 from tfnb.state import Snapshot, StoredObject
@@ -58,7 +59,9 @@ class Instance:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class State:
+class State(Shown):
+    """The objects and outputs that an apply left behind."""
+
     _snapshot: Snapshot
 
     @cached_property
@@ -69,6 +72,16 @@ class State:
     def to_json(self) -> dict[str, Any]:
         """In Terraform's state format 4, ready for `json.dump`."""
         return snapshot_to_json(self._snapshot)
+
+    def __repr__(self) -> str:
+        from tfnb.display import secrets, state
+
+        return state.text(self._snapshot, secrets.of_state(self._snapshot))
+
+    def _repr_html_(self) -> str:
+        from tfnb.display import secrets, state
+
+        return state.page(self._snapshot, secrets.of_state(self._snapshot))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, State) and (self is other or self.to_json() == other.to_json())

@@ -84,7 +84,9 @@ def _headline(change: PlannedChange, secrets: Secrets) -> tuple[str, str]:
 def _reasons(change: PlannedChange, secrets: Secrets) -> list[str]:
     address = change.address
     reasons = []
-    if change.reason in _REASONS:
+    if change.actions == FORGET:
+        reasons.append("destroy = false is set in the configuration")
+    elif change.reason in _REASONS:
         reason = _REASONS[change.reason].format(
             address=address,
             name=address.local_name,
@@ -94,8 +96,6 @@ def _reasons(change: PlannedChange, secrets: Secrets) -> list[str]:
             repetition=_REPETITIONS[type(address.key)],
         )
         reasons.append(reason)
-    if change.actions == FORGET:
-        reasons.append("destroy = false is set in the configuration")
     if change.deposed:
         reasons.append("left over from a partially-failed replacement of this instance")
     if change.previous_address and change.actions != NO_OP:

@@ -11,10 +11,10 @@ from tfnb.display.diff import Item, Writer
 from tfnb.display.lines import Line, Piece
 from tfnb.display.sample import Listed, sample
 from tfnb.display.secrets import Secrets
+from tfnb.engine.plan_json import has_changes
 from tfnb.engine.plan_record import PlanRecord
 from tfnb.engine.records import NO_OP, PlannedChange
 from tfnb.lang.values import Null, mark, unmark
-from tfnb.semantics import Semantics
 
 _MOST_CHANGES = 150
 _MOST_OPEN = 4
@@ -40,7 +40,7 @@ def text(plan: PlanRecord, secrets: Secrets) -> str:
 
 def page(plan: PlanRecord, secrets: Secrets) -> str:
     changes, outputs = _listed(plan), _bounded_outputs(plan, secrets)
-    facts = [html.escape(_verdict(plan, bool(outputs)).removeprefix("Plan: ")), html.engine(plan.options.rules)]
+    facts = [html.escape(_verdict(plan).removeprefix("Plan: ")), html.engine(plan.options.rules)]
     parts = [_rows(changes, secrets)]
     if outputs:
         parts.append(html.details("Changes to Outputs", lines.coloured(outputs), opened=len(outputs) <= 12))
@@ -50,8 +50,9 @@ def page(plan: PlanRecord, secrets: Secrets) -> str:
     return html.card("Plan", facts, *parts, errors.callouts(plan.warnings, secrets))
 
 
-def changes_text(changes: Collection[PlannedChange], rules: Semantics, secrets: Secrets) -> str:
+def changes_text(plan: PlanRecord, secrets: Secrets) -> str:
     """One line for each change."""
+    changes, rules = _changing(plan), plan.options.rules
     rows = [f"{words.count(len(changes), 'change')}, {words.engine(rules)}"]
     chosen = _sample(changes)
     for change, more in chosen:
@@ -61,7 +62,8 @@ def changes_text(changes: Collection[PlannedChange], rules: Semantics, secrets: 
     return "\n".join([*rows, *_left_out(changes, len(chosen))])
 
 
-def changes_page(changes: Collection[PlannedChange], rules: Semantics, secrets: Secrets) -> str:
+def changes_page(plan: PlanRecord, secrets: Secrets) -> str:
+    changes, rules = _changing(plan), plan.options.rules
     facts = [html.muted(words.count(len(changes), "change")), html.engine(rules)]
     return html.card("Changes", facts, _rows(changes, secrets))
 
@@ -70,6 +72,10 @@ def tally(actions: Iterable[str]) -> tuple[int, int, int]:
     """How many are added, changed and destroyed."""
     counts = Counter(actions)
     return counts["create"], counts["update"], counts["delete"]
+
+
+def _changing(plan: PlanRecord) -> list[PlannedChange]:
+    return [change for change in plan.changes.values() if change.actions != NO_OP]
 
 
 def _listed(plan: PlanRecord) -> list[PlannedChange]:
@@ -123,15 +129,15 @@ def _framed(plan: PlanRecord, blocks: list[str], outputs: str, secrets: Secrets)
         parts += ["\n".join(["Resource actions are indicated with the following symbols:", *key])] if key else []
         parts += ["Terraform will perform the following actions:", *blocks]
     if blocks or not outputs:
-        parts.append(_verdict(plan, bool(outputs)))
+        parts.append(_verdict(plan))
     parts += [f"Changes to Outputs:\n{outputs}"] if outputs else []
     if assumptions := _assumptions(plan, secrets):
         parts.append("\n".join(["Assumptions:", *(f"  * {sentence}" for sentence in assumptions)]))
     return "\n\n".join(filter(None, [*parts, errors.text(plan.warnings, secrets)]))
 
 
-def _verdict(plan: PlanRecord, has_outputs: bool) -> str:
-    if has_outputs or any(change.actions != NO_OP or change.previous_address for change in plan.changes.values()):
+def _verdict(plan: PlanRecord) -> str:
+    if has_changes(plan):
         add, change, destroy = tally(action for change in plan.changes.values() for action in change.actions)
         return f"Plan: {add} to add, {change} to change, {destroy} to destroy."
     if plan.options.destroy:

@@ -7,11 +7,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from tfnb.addresses import Address, quote
 from tfnb.config.model import Configuration
 from tfnb.display import sensitive_source
 from tfnb.engine.plan_record import PlanRecord
+from tfnb.engine.records import Options
 from tfnb.errors import Diagnostic, Source, Span
 from tfnb.lang import values
 from tfnb.lang.equality import same
@@ -135,6 +137,7 @@ class _NoSecrets(Secrets):
 
 
 NO_SECRETS: Secrets = _NoSecrets()
+_OF_PLANS: WeakKeyDictionary[PlanRecord, Secrets] = WeakKeyDictionary()  # each of its changes asks again
 
 
 def of_configuration(configuration: Configuration, variables: Mapping[str, Value] | None = None) -> Secrets:
@@ -151,15 +154,19 @@ def of_state(state: Snapshot) -> Secrets:
     return Secrets(_marked_strings([*found, *map(_of_output, state.outputs.values())]))
 
 
+def of_inputs(configuration: Configuration | None, options: Options | None = None) -> Secrets:
+    """Those that are known before planning, which is all that an error has to go by."""
+    if configuration and options:
+        return of_configuration(configuration, options.variables) | of_state(options.state)
+    return of_configuration(configuration) if configuration else NO_SECRETS
+
+
 def of_plan(plan: PlanRecord) -> Secrets:
-    found: list[Value] = [change.after for change in plan.changes.values() if change.after]
-    for output in plan.outputs.values():
-        found += [] if output.after is None else [_of_output(values.mark(output.after, output.sensitive))]
-    return (
-        of_configuration(plan.configuration, plan.options.variables)
-        | of_state(plan.prior)
-        | Secrets(_marked_strings(found))
-    )
+    if plan not in _OF_PLANS:
+        found: list[Value] = [change.after for change in plan.changes.values() if change.after]
+        found += [_of_output(output.after) for output in plan.outputs.values() if output.after is not None]
+        _OF_PLANS[plan] = of_inputs(plan.configuration, plan.options) | Secrets(_marked_strings(found))
+    return _OF_PLANS[plan]
 
 
 def _of_output(value: Value) -> Value:
