@@ -16,7 +16,7 @@ from tfnb.lang.schema import OPEN, Schema
 from tfnb.lang.types import DYNAMIC
 from tfnb.lang.values import ObjectValue, Value, has_sensitive, mark, type_of
 from tfnb.providers import Catalog
-from tfnb.providers.encoding import from_json, marks_to_json, to_json, with_marks
+from tfnb.providers.encoding import exact_number, from_json, marks_to_json, to_json, with_marks
 from tfnb.providers.generate import fingerprint
 from tfnb.providers.objects import retyped
 from tfnb.providers.unlisted import Unlisted
@@ -246,7 +246,7 @@ def _stored(block: Address, provider: str, instance: Json, schema: Schema) -> St
         _field(instance, "create_before_destroy", bool, False),
         deposed,
         _strings(instance, "instance_dependencies"),
-        json.loads(json.dumps(loaded, default=float)),
+        json.loads(json.dumps(loaded, default=exact_number)),
     )
 
 

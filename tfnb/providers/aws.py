@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from tfnb.errors import error
+from tfnb.errors import Error, error
 from tfnb.lang.plain import from_python, to_python
 from tfnb.lang.schema import Field, NestedBlock, Schema
 from tfnb.lang.types import BOOL, DYNAMIC, STRING, SetType
 from tfnb.lang.values import ObjectValue
-from tfnb.providers.base import Data, Plain
+from tfnb.providers.base import Data, Plain, real_result
 from tfnb.providers.declare import STRING_MAP, computed, each, either, fixed, known, optional, required
 from tfnb.providers.general import GeneralResource
 from tfnb.providers.generate import digest
@@ -78,6 +78,16 @@ class FindRouteTable(Data):
         open=True,
     )
     simulated = True
+
+    def read(self, config: ObjectValue, request: Request) -> ObjectValue:
+        try:
+            return super().read(config, request)
+        except Error as problem:
+            # Real Terraform may have found a table that is managed elsewhere.
+            found_nothing = isinstance(problem.diagnostics[0].cause, NothingFound)
+            if found_nothing and self.schema.open and (real := real_result(config, request.last_result)):
+                return real
+            raise
 
     def fetch(self, arguments: Plain, request: Request) -> Plain:
         filters = [(_SHORTHANDS[name], [arguments[name]]) for name in _SHORTHANDS if arguments.get(name)]

@@ -141,7 +141,7 @@ class Data(DataModel):
     def read(self, config: ObjectValue, request: Request) -> ObjectValue:
         check_ready(self.type.partition("_")[0], request.settings)
         mocked = self.mocks.find(request.address, config, self.schema)
-        if mocked is None and not self.simulated and (real := _real_result(config, request.last_result)):
+        if mocked is None and not self.simulated and (real := real_result(config, request.last_result)):
             return real
         entries = {name: value for name, value in config.entries.items() if not is_null(value)}
         token = fingerprint(ObjectValue(entries)) if entries else ""
@@ -166,12 +166,12 @@ class Data(DataModel):
 
     def guess(self) -> str:
         return (
-            f"data.{self.type} is not really read: its results are placeholders, or those in a real state file,"
+            f"data.{self.type} is not really read: its results are placeholders, or those already in the state,"
             " and are assumed to change only with its arguments."
         )
 
 
-def _real_result(config: ObjectValue, last: ObjectValue | None) -> ObjectValue | None:
+def real_result(config: ObjectValue, last: ObjectValue | None) -> ObjectValue | None:
     """What real Terraform last read, if it was for the same arguments."""
     if last is None or has_placeholder(last):
         return None

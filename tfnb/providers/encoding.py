@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any, TypeGuard
 
 from tfnb.errors import error
 from tfnb.lang.convert import ConversionError, convert
+from tfnb.lang.numbers import format_number, is_infinite
 from tfnb.lang.plain import from_python, to_python, type_from_json, type_to_json
 from tfnb.lang.sets import make_set
 from tfnb.lang.types import DYNAMIC, STRING, ListType, MapType, ObjectType, Primitive, SetType, TupleType, Type
 from tfnb.lang.values import (
+    BigFloat,
     ListValue,
     Mapping,
     MapValue,
@@ -39,7 +42,14 @@ def to_json(value: Value, type: Type) -> Any:
         return {key: to_json(value.entries[key], _part(type, key)) for key in sorted(value.entries)}
     if isinstance(value, Sequence):
         return [to_json(item, _part(type, index)) for index, item in enumerate(value.items)]
-    return to_python(value)
+    if isinstance(value, BigFloat) and not is_infinite(value):
+        return exact_number(Decimal(format_number(value)))
+    return format_number(value) if isinstance(value, BigFloat) else to_python(value)
+
+
+def exact_number(number: Decimal) -> float | str:
+    """Python's JSON has no number with more digits than a float, but Terraform reads one from a string too."""
+    return float(number) if Decimal(repr(float(number))) == number else str(number)
 
 
 def _part(type: Type, key: int | str) -> Type:
