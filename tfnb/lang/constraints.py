@@ -32,7 +32,7 @@ from tfnb.lang.values import (
     unmark,
 )
 
-_KEYWORDS = {"string": STRING, "number": NUMBER, "bool": BOOL, "any": DYNAMIC}
+TYPE_KEYWORDS = {"string": STRING, "number": NUMBER, "bool": BOOL, "any": DYNAMIC}
 _COLLECTIONS: dict[str, type[ListType | SetType | MapType]] = {"list": ListType, "set": SetType, "map": MapType}
 _EXAMPLES = {
     **{name: f"{name}(string)" for name in _COLLECTIONS},
@@ -97,12 +97,12 @@ def parse_type(expression: Expression) -> Constraint:
     name = expression.name
     if name == "optional":
         raise _invalid("optional() can only be the type of an attribute in object({ ... }).", expression)
-    if name in _KEYWORDS:
+    if name in TYPE_KEYWORDS:
         if isinstance(expression, Call):
             raise _invalid(f"The type {name} takes no arguments.", expression)
-        return Constraint(_KEYWORDS[name])
+        return Constraint(TYPE_KEYWORDS[name])
     if name not in _EXAMPLES:
-        raise _invalid(f'There is no type "{name}".{did_you_mean(name, [*_KEYWORDS, *_EXAMPLES])}', expression)
+        raise _invalid(f'There is no type "{name}".{did_you_mean(name, [*TYPE_KEYWORDS, *_EXAMPLES])}', expression)
     match expression.arguments if isinstance(expression, Call) else ():
         case [argument] if name in _COLLECTIONS:
             element = parse_type(argument)

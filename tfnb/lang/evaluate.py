@@ -10,6 +10,7 @@ from tfnb.lang import operators, strings
 from tfnb.lang import syntax as ast
 from tfnb.lang.access import get_attribute, get_index
 from tfnb.lang.calls import evaluate_call
+from tfnb.lang.constraints import TYPE_KEYWORDS
 from tfnb.lang.convert import ConversionError, convert
 from tfnb.lang.loops import SPLAT_ITEM, Evaluate, evaluate_for, evaluate_splat
 from tfnb.lang.references import children, static_reference
@@ -86,6 +87,8 @@ def _refined(scope: Scope) -> bool:
 
 def _name(node: ast.Name, scope: Scope) -> Value | Lazy:
     value = scope.root_value(node.name)
+    if value is None and node.name in TYPE_KEYWORDS and scope is not _NOTHING:
+        raise error("Unknown variable", f'"{node.name}" is a type. If it is text, put it in quotes.', node.span)
     return scope.lookup((node.name,), node.span) if value is None else value
 
 
