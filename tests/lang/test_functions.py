@@ -241,6 +241,7 @@ ALIAS_BOMB = "a0: &a0 [1]\\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{
         'jsondecode(replace(format("%99999s", ""), " ", "["))',
         'yamldecode(replace(format("%200s", ""), " ", "["))',
         'regex(replace(format("%999s", ""), " ", "("), "")',
+        'regex(replace(format("%2000s", ""), " ", "(ab){1000}"), "")',
         f'yamldecode("{ALIAS_BOMB}")',
     ],
 )

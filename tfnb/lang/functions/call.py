@@ -77,7 +77,7 @@ def _find(call: Call, modern: bool) -> Function:
 
 def _provider_function(*arguments: Value, call: Context) -> Value:
     """Only the provider knows the answer, so a placeholder stands for it."""
-    result = call.unknown(DYNAMIC, [Unknown(placeholder="*"), *arguments])  # "*" makes it one when all is known
+    result = call.unknown(DYNAMIC, [Unknown(placeholder="*"), *call.arguments])  # "*" makes it a placeholder
     if result.placeholder is None:
         return result
     return replace(result, placeholder=result.placeholder.replace("(*, " if arguments else "(*", "(", 1))

@@ -33,7 +33,7 @@ class _Verb(NamedTuple):
 
 @function(STRING, _OPERAND, returns=STRING)
 def format_(format_: str, *values: Value, call: Context) -> Value:
-    if not all(isinstance(value, str | int) or is_wholly_known(value) for value in values):
+    if not all(map(is_wholly_known, values)):
         return call.unknown(STRING, prefix=safe_prefix(format_.partition("%")[0]) if "%" in format_ else "")
     return _format(format_, values)
 

@@ -19,6 +19,7 @@ from tfnb.lang.functions.table import Failure, check_depth
 _SECONDS = 1.5  # RE2 never backtracks, so a pattern that is harmless there can run for ever here
 _MOST_REPEATS = 1000  # RE2's own limit, on nested counts multiplied together
 _LONGEST = 20_000
+_MOST_UNROLLED = 1_000_000
 _WORD = "0-9A-Za-z_"
 _PERL_CLASSES = {"d": "0-9", "s": r"\t\n\f\r ", "w": _WORD}
 _POSIX_CLASSES = {
@@ -55,10 +56,10 @@ class Pattern:
     def find_all(self, text: str) -> Iterator[re.Match[str]]:
         """Unlike Python, Go ignores an empty match that touches the match before it."""
         position, previous_end = 0, -1
-        deadline = time.monotonic() + _SECONDS
+        deadline = time.process_time() + _SECONDS
         try:
             while position <= len(text):
-                if (left := deadline - time.monotonic()) <= 0:
+                if (left := deadline - time.process_time()) <= 0:
                     raise TimeoutError
                 if not (found := self.compiled.search(text, position, timeout=left)):
                     return
@@ -102,6 +103,7 @@ class _Reader:
         self.position = 0
         self.flags: frozenset[str] = frozenset()
         self.groups: list[str] = []
+        self.unrolled = 0  # `regex` copies what is repeated, once for each required repetition
 
     def take(self, pattern: str) -> re.Match[str] | None:
         found = re.compile(pattern, re.DOTALL).match(self.source, self.position)
@@ -137,6 +139,9 @@ class _Reader:
         count *= max(1, int(most or least or 1))
         if count > _MOST_REPEATS or (most and int(most) < int(least)):
             raise _Invalid("an invalid count")
+        self.unrolled += len(text) * count if int(least or 0) > 1 else 0
+        if self.unrolled > _MOST_UNROLLED:
+            raise refusal("Value too large", "The regular expression has too many counted repetitions.")
         if self.take(_REPEAT):
             raise _Invalid("one repetition straight after another")
         return f"(?:{text}){operator}{'?' if bool(lazy) != ('U' in self.flags) else ''}", count
