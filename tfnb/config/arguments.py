@@ -107,7 +107,7 @@ def unquoted(expression: Expression, report: Report, what: str = "references") -
     if not _QUOTED_REFERENCE.fullmatch(content):
         start = _QUOTED_REFERENCE.match(content)
         dangling = start and content[start.end()] == "."
-        summary = "Attribute name required" if dangling else "Invalid character" if start else "Invalid expression"
+        summary = "Attribute name required" if dangling else "Invalid character" if start else "Variable name required"
         raise error(summary, "Only a name, followed by attributes and keys in brackets, fits here.", expression.span)
     inner = reparse(expression)
     report.warn(f"Quoted {what} are deprecated", "Terraform 0.11 needed these quotes. Remove them.", expression.span)

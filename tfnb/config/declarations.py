@@ -11,7 +11,7 @@ from tfnb.config.settings import check_provider_name
 from tfnb.config.shapes import META_ARGUMENTS
 from tfnb.config.versions import read_constraints
 from tfnb.errors import error
-from tfnb.lang.constraints import Constraint, parse_constraint
+from tfnb.lang.constraints import Constraint, parse_constraint, parse_type
 from tfnb.lang.convert import ConversionError
 from tfnb.lang.references import references
 from tfnb.lang.syntax import Block, Expression, Literal, Name
@@ -132,6 +132,7 @@ def read_output(block: Block, report: Report) -> Output:
     read.text(block, "description")
     if late := read.nested(block, "postcondition"):
         raise error("Postconditions are not allowed", "An output takes only preconditions.", late[0].header)
+    kind = read.argument(block, "type")
     return Output(
         block.labels[0],
         block.header,
@@ -139,7 +140,7 @@ def read_output(block: Block, report: Report) -> Output:
         sensitive=read.flag(block, "sensitive"),
         depends_on=depends_on(block, report),
         preconditions=conditions(block, "precondition"),
-        constraint=_constraint(block, report),
+        constraint=parse_type(read.from_json_string(kind)) if kind else None,
         ephemeral=read.flag(block, "ephemeral"),
     )
 

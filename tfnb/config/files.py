@@ -39,6 +39,10 @@ class FileTree(ABC):
     def admit(self, folder: str) -> None:
         """Lets functions read under a module's folder."""
 
+    @abstractmethod
+    def follow_links(self, folder: str) -> str:
+        """Where a folder really is, which is where `../` in its module sources starts."""
+
 
 class DiskFiles(FileTree):
     """Remembers each answer, so that a loaded configuration does not change when the disk does."""
@@ -85,6 +89,12 @@ class DiskFiles(FileTree):
 
     def admit(self, folder: str) -> None:
         self._allowed.add(self._resolve(folder))
+
+    def follow_links(self, folder: str) -> str:
+        real = self._resolve(folder)
+        if real.as_posix() == self.absolute(folder) or real.drive != self._root.drive:
+            return folder
+        return Path(os.path.relpath(real, self._root)).as_posix()
 
     def _resolve(self, path: str) -> Path:
         try:
@@ -141,6 +151,9 @@ class TextFiles(FileTree):
     def admit(self, folder: str) -> None:
         if self._below:
             self._below.admit(folder)
+
+    def follow_links(self, folder: str) -> str:
+        return self._below.follow_links(folder) if self._below else folder
 
     def _name(self, path: str) -> str:
         root = self.absolute(".")

@@ -15,7 +15,7 @@ from tfnb.config.files import CONFIGURATION_SUFFIXES, DiskFiles, FileTree, PathN
 from tfnb.config.model import Configuration, Module, ModuleCall
 from tfnb.config.module import read_module
 from tfnb.config.report import Report
-from tfnb.config.sources import EarlyScope, is_folder_source, read_source, source_expression
+from tfnb.config.sources import EarlyScope, is_folder_source, read_source, same_package, source_expression
 from tfnb.errors import Source, did_you_mean, error, refusal
 from tfnb.lang.scope import World
 from tfnb.lang.syntax import Body
@@ -72,7 +72,8 @@ class _Loader:
         root = self._declarations(".")
         tfvars = self._parse_all(".", automatic_values_files(self.files.entries(".") or ()), parse_values)
         given = {name: attribute for body in tfvars for name, attribute in body.attributes.items()}
-        root = self._follow_calls(root, EarlyScope(root, World(Semantics(), self.files), given, None), (), (".",))
+        scope = EarlyScope(root, World(Semantics(), self.files), given, None)
+        root = self._follow_calls(root, scope, (), (".",))
         self._warn_of_undeclared(root, tfvars)
         return Configuration(
             root,
@@ -82,6 +83,7 @@ class _Loader:
             warnings=tuple(self.report.warnings),
             not_simulated=tuple(dict.fromkeys(self.report.not_simulated)),
             bodies=self.bodies,
+            used_by_sources=scope.variables,
             errors_if_modern=tuple(self.report.errors_if_modern),
             errors_if_old=tuple(self.report.errors_if_old),
         )
@@ -128,8 +130,9 @@ class _Loader:
     def _find(self, call: ModuleCall, parent: str, path: tuple[str, ...]) -> str | None:
         """The called module's folder, or None for a black box."""
         if not is_folder_source(call.source):
-            folder = self._installed.get(".".join(path))
-            if folder is not None and configuration_files(self.files.entries(folder) or ()):
+            source, folder = self._installed.get(".".join(path), ("", ""))
+            is_current = folder and same_package(source, call.source)
+            if is_current and configuration_files(self.files.entries(folder) or ()):
                 return folder
             sentence = (
                 f'module.{call.name} is a black box, because "{call.source}" has not been downloaded. '
@@ -146,16 +149,19 @@ class _Loader:
             raise error("Unreadable module directory", detail, source_expression(call).span)
         if not configuration_files(names):
             self.report.warn("Empty module", f'There is no .tf file in "{folder}".', source_expression(call).span)
-        return folder
+        return self.files.follow_links(folder)
 
     @cached_property
-    def _installed(self) -> dict[str, str]:
-        """Where `terraform get` put each module, by the names of the calls that lead to it."""
+    def _installed(self) -> dict[str, tuple[str, str]]:
+        """The source and folder of each module that `terraform get` fetched, by the names of the calls that lead to it."""
         manifest = ".terraform/modules/modules.json"
         content = self.files.read(manifest)
         try:
             records = json.loads(content)["Modules"] if content else []
-            return {record["Key"]: posixpath.normpath(record["Dir"].replace("\\", "/")) for record in records}
+            return {
+                record["Key"]: (str(record.get("Source", "")), posixpath.normpath(record["Dir"].replace("\\", "/")))
+                for record in records
+            }
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             detail = f"{manifest} is damaged. Delete it and run `terraform get`."
             raise error("Failed to read modules manifest file", detail) from None

@@ -197,6 +197,7 @@ class Configuration:
     warnings: tuple[Diagnostic, ...] = ()
     not_simulated: tuple[tuple[str, Span], ...] = ()  # a sentence for each backend, import block, black box...
     bodies: dict[str, Body] = field(default_factory=dict)  # each of `sources`, parsed
+    used_by_sources: dict[str, Value] = field(default_factory=dict)  # the root variables that chose a module
     errors_if_modern: tuple[Diagnostic, ...] = ()  # old syntax that is an error under `rules.modern_language`
     errors_if_old: tuple[Diagnostic, ...] = ()  # new syntax that is an error without it
 

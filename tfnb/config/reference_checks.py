@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from tfnb import dag
+from tfnb.config.ephemeral import check_ephemeral
 from tfnb.config.model import Configuration, Module, Resource
 from tfnb.config.provider_checks import used_providers
 from tfnb.config.provisioners import check_provisioner_arguments
 from tfnb.config.refactoring import check_refactoring
 from tfnb.config.uses import Use, uses
 from tfnb.errors import Diagnostic, did_you_mean
-from tfnb.lang.references import Reference
+from tfnb.lang.references import Reference, references
 from tfnb.lang.syntax import Literal
 from tfnb.semantics import Semantics
 
@@ -24,6 +25,7 @@ _ATTRIBUTES = {
     "terraform": ("workspace", "applying"),
 }
 _MISTAKEN_ROOTS = {"locals": "local", "vars": "var", "variable": "var", "variables": "var", "modules": "module"}
+_HOMES = {"ignore_changes": "lifecycle", "providers": "module", "when": "provisioner", "on_failure": "provisioner"}
 _MOST_ERRORS = 50  # looking for a similar name is slow, and nobody reads further
 
 
@@ -36,10 +38,15 @@ def check_references(configuration: Configuration, rules: Semantics) -> list[Dia
         errors[module.folder] = list(islice(_errors(module, found[module.folder], rules), _MOST_ERRORS))
     if any(errors.values()):
         return _upstream_first(configuration.root, found, errors)
-    return list(check_refactoring(configuration.root))
+    late = list(check_refactoring(configuration.root))
+    for module in configuration.distinct_modules:
+        late += check_ephemeral(module, root=module is configuration.root)
+    return late
 
 
 def _errors(module: Module, found: list[Use], rules: Semantics) -> Iterator[tuple[str, Diagnostic]]:
+    for name, resource in module.resources.items():
+        yield from ((name, problem) for problem in _misplaced(resource))
     for use in found:
         for reference in use.references:
             if reference.problem:
@@ -49,6 +56,14 @@ def _errors(module: Module, found: list[Use], rules: Semantics) -> Iterator[tupl
     for name, resource in module.resources.items():
         if resource.provisioners:
             yield from ((name, problem) for problem in check_provisioner_arguments(resource))
+
+
+def _misplaced(resource: Resource) -> Iterator[Diagnostic]:
+    """Terraform's own arguments take bare words, which in the wrong block would pass for bad references."""
+    for name, home in _HOMES.items():
+        attribute = resource.body.attributes.get(name)
+        if attribute and any(reference.problem for reference in references(attribute.expression)):
+            yield Diagnostic("Unsupported argument", f'"{name}" belongs in a {home} block.', attribute.span)
 
 
 def _upstream_first(
@@ -78,7 +93,7 @@ def _targets(reference: Reference, module: Module) -> list[str]:
 
 def _problem(reference: Reference, use: Use, module: Module, rules: Semantics) -> _Problem:
     kind, name = reference.kind, reference.name.partition(".")[2]
-    if use.role == "depends_on" and reference.rest:
+    if use.role == "depends_on" and _names_attribute(reference):
         detail = "depends_on names whole objects, not their attributes. Leave out the attribute."
         return "Invalid depends_on reference", detail
     if kind == "var":
@@ -92,8 +107,15 @@ def _problem(reference: Reference, use: Use, module: Module, rules: Semantics) -
     if kind == "self" or kind in _ATTRIBUTES:
         return _symbol(kind, name, use)
     if resource := module.resources.get(reference.name):
+        if use.role == "trigger":  # its keys are checked against the plan
+            return None
         return _instance_key(reference, resource) or _scope(use, resource) or _self(reference, use, resource, rules)
     return "Reference to undeclared resource", _no_such_resource(reference.name, module)
+
+
+def _names_attribute(entry: Reference) -> bool:
+    after_computed_key = entry.stopped_by and entry.stopped_by.span.end < entry.written.end
+    return bool(entry.rest or (after_computed_key and entry.kind != "module"))
 
 
 def _undeclared(what: str, name: str, declared: Mapping[str, object]) -> _Problem:
@@ -139,6 +161,8 @@ def _instance_key(reference: Reference, resource: Resource) -> _Problem:
         return "Missing resource instance key", detail
     if not repeated and reference.key is not None:
         return "Unexpected resource instance key", f"{name} has neither count nor for_each, so it takes no key."
+    if reference.rest and reference.rest[0].key == "count":
+        return "Invalid resource count attribute", f"That went with Terraform 0.11. Write length({name})."
     return None
 
 

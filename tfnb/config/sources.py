@@ -33,6 +33,7 @@ class EarlyScope(Scope):
         self._world = world
         self._given = given  # the call's arguments, or the root module's tfvars
         self._caller = caller
+        self.variables: dict[str, Value] = {}  # those that were read
         self._locals: dict[str, Value] = {}
         self._unfinished: list[str] = []
 
@@ -58,10 +59,16 @@ class EarlyScope(Scope):
             raise error("Reference to undeclared input variable", f'This module has no variable "{name}".', span)
         if not variable.const:
             return Unknown()
+        if name in self.variables:
+            return self.variables[name]
         value = None
         if given:
             value = evaluate(given.expression, self._caller) if self._caller else read.constant(given.expression)
-        return finish_variable(variable, value, span, root=not self._caller)
+        elif variable.default is None and not self._caller:
+            detail = f"Modules are found while loading, so var.{name} needs a default or a value in terraform.tfvars."
+            raise error("No value for required variable", detail, span)
+        self.variables[name] = finish_variable(variable, value, span, root=not self._caller)
+        return self.variables[name]
 
     def _local(self, name: str, span: Span) -> Value:
         if name not in self._module.locals:
@@ -83,6 +90,13 @@ def source_expression(call: ModuleCall) -> Expression:
 
 def is_folder_source(source: str) -> bool:
     return bool(_FOLDER.fullmatch(source))
+
+
+def same_package(installed: str, written: str) -> bool:
+    """False when the call has been pointed elsewhere since the download. URLs are rewritten, so any matches."""
+    if _REGISTRY.fullmatch(installed) and _REGISTRY.fullmatch(written):
+        return installed.lower().endswith(written.lower().rstrip("/"))
+    return not is_folder_source(installed)
 
 
 def read_source(call: ModuleCall, scope: EarlyScope, report: Report) -> str:

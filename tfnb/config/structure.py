@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tfnb.config.arguments import in_json, traversal
+from tfnb.config.filenames import configuration_files
 from tfnb.config.model import Configuration, Module, ModuleCall, Output, Resource
 from tfnb.config.provider_checks import check_provider_passing, check_providers_exist
 from tfnb.config.provisioners import check_destroy_provisioners, check_provisioner_types
@@ -19,6 +20,7 @@ def check_structure(configuration: Configuration, rules: Semantics) -> list[Diag
     """The errors of the first stage that has any, since Terraform stops there."""
     modules = configuration.distinct_modules
     stages = (
+        _no_root_files(configuration),
         (problem for module in modules for problem in unmet_requirements(module.required_versions, rules)),
         _language(configuration, rules),
         check_provider_passing(configuration.root, rules),
@@ -30,6 +32,13 @@ def check_structure(configuration: Configuration, rules: Semantics) -> list[Diag
         if found := list(dict.fromkeys(stage)):
             return found
     return []
+
+
+def _no_root_files(configuration: Configuration) -> Iterator[Diagnostic]:
+    """Texts may be given one at a time, so this is no error until they are used."""
+    names = configuration.files.entries(".")
+    if names and not configuration_files(names):
+        yield Diagnostic("No configuration files", f"None of these is a .tf file: {', '.join(names[:10])}")
 
 
 def _language(configuration: Configuration, rules: Semantics) -> Iterator[Diagnostic]:

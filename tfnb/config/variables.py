@@ -9,7 +9,7 @@ from tfnb.config.filenames import decode, parse_values
 from tfnb.config.files import PathName, path_list, read_limited, real_path
 from tfnb.config.model import Configuration, Variable
 from tfnb.config.report import Report
-from tfnb.errors import Refusal, Span, did_you_mean, error
+from tfnb.errors import Refusal, Span, did_you_mean, error, refusal
 from tfnb.lang.convert import ConversionError
 from tfnb.lang.evaluate import evaluate_constant
 from tfnb.lang.plain import from_python
@@ -45,6 +45,10 @@ def root_values(
                 value, span = evaluate_constant(written[name].expression), written[name].expression.span
             values[name] = finish_variable(variable, value, span, root=True)
     report.raise_errors()
+    for name, loaded in configuration.used_by_sources.items():
+        if values[name] != loaded:
+            detail = f"var.{name} chose a module's source while loading. Set it in terraform.tfvars, and load again."
+            raise refusal("Module source cannot change", detail, declared[name].span)
     return values
 
 
