@@ -27,7 +27,7 @@ from tfnb.providers.generate import fingerprint, hex_digits
 from tfnb.providers.mocks import Mocks
 from tfnb.providers.model import DataModel, Planned, Request, ResourceModel
 from tfnb.providers.objects import built, completed, retyped
-from tfnb.providers.readiness import check_ready
+from tfnb.providers.readiness import check_can_read, check_configured
 from tfnb.providers.unlisted import Unlisted, opened
 
 Plain = dict[str, Any]
@@ -132,6 +132,7 @@ class Data(DataModel):
         return {}
 
     def plan_read(self, config: ObjectValue, request: Request) -> ObjectValue:
+        check_configured(self.type, request)
         entries = completed(config.entries, self.schema, rest := Unlisted(request.address))
         for name, field in self.schema.attributes.items():
             if field.default is not None:  # the provider, which fills in defaults, has not been asked yet
@@ -139,7 +140,7 @@ class Data(DataModel):
         return opened({"id": rest("id")} | entries, rest) if self.schema.open else ObjectValue(entries)
 
     def read(self, config: ObjectValue, request: Request) -> ObjectValue:
-        check_ready(self.type.partition("_")[0], request.settings)
+        check_can_read(self.type, request)
         mocked = self.mocks.find(request.address, config, self.schema)
         if mocked is None and not self.simulated and (real := real_result(config, request.last_result)):
             return real

@@ -18,6 +18,7 @@ from tfnb.providers.generate import fingerprint, hex_digits, is_generated, new_i
 from tfnb.providers.mocks import Mocks
 from tfnb.providers.model import Planned, Request
 from tfnb.providers.objects import built, retyped
+from tfnb.providers.readiness import check_configured
 from tfnb.providers.unlisted import Unlisted, opened
 
 
@@ -41,6 +42,7 @@ class GeneralResource(Resource):
         return name in self._declared and self._declared[name].forces_replacement
 
     def plan_create(self, config: ObjectValue, request: Request) -> ObjectValue:
+        check_configured(self.type, request)
         planned = super().plan_create(config, request)
         rest = Unlisted(request.address, None, self._arguments(config))
         if not self.schema.open:
@@ -51,6 +53,7 @@ class GeneralResource(Resource):
         return tuple(name for name, value in config.entries.items() if name != "id" and not is_null(value))
 
     def plan_update(self, prior: ObjectValue, config: ObjectValue, request: Request) -> Planned:
+        check_configured(self.type, request)
         rest = self._rest(prior, request.address)
         is_real = rest.arguments is None
         self._met_real_object |= is_real

@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import random
 import string
-import uuid
 from decimal import Decimal
 
 from tfnb.errors import error, refusal
@@ -136,7 +135,7 @@ class RandomUuid(_Random):
     def compute(self, arguments: Plain, request: Request) -> Plain:
         digits = hex_digits(request, 32)
         if self.type != "random_uuid":
-            digits = uuid.UUID(digits, version=4).hex
+            digits = f"{digits[:12]}4{digits[13:16]}{'89ab'[int(digits[16], 16) % 4]}{digits[17:]}"  # version, variant
         if self.type == "random_uuid7":  # starts with the time in milliseconds
             digits = f"{int((request.world.now or 0) * 1000):012x}7{digits[13:]}"
         return dict.fromkeys(("id", "result"), dashed(digits))
