@@ -100,8 +100,10 @@ class Graph(Shown):
         from tfnb.display import selection
 
         nodes = [node for name in arguments.names(address, "focus") for node in selection.named(self._waits, name)]
-        settings = {**self._settings, "highlight": nodes if len(nodes) <= _MOST_OUTLINED else ()}
-        return replace(self, _waits=selection.around(self._waits, nodes), _settings=settings)
+        waits = selection.around(self._waits, nodes)
+        outside = self._settings.get("outside", 0) + len(self._waits.nodes) - len(waits.nodes)
+        settings = {**self._settings, "highlight": nodes if len(nodes) <= _MOST_OUTLINED else (), "outside": outside}
+        return replace(self, _waits=waits, _settings=settings)
 
     def to_graphviz(self) -> graphviz.Digraph:
         """The picture, as the `graphviz` package holds one. Its nodes are named by their addresses."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from html import escape
 
+from tfnb import dag
 from tfnb.display import looks, theme, words
 from tfnb.display.grouping import FOLDED
 from tfnb.display.sketch import Arrow, Box, Sketch
@@ -25,7 +26,7 @@ def statements(sketch: Sketch, direction: str, *, note: str = "") -> list[str]:
     down = direction == "down"
     font = f'fontname="{theme.MONO}" fontcolor="{theme.GREY.ink}"'
     lines = [
-        f"graph [rankdir={'BT' if down else 'RL'} TBbalance=max newrank=true nodesep=0.14 ranksep=0.42 pad=0.06",
+        f"graph [rankdir={'BT' if down else 'RL'} newrank=true nodesep=0.14 ranksep=0.42 pad=0.06",
         f'  bgcolor="{"white" if note else "transparent"}" {font} fontsize=11]',
         f'node [shape=box fixedsize=true fontname="{theme.MONO}" fontsize={_FONT_SIZE} fontcolor="{theme.DARK}"]',
         f'edge [arrowsize=0.7 color="{theme.GREY.ink}" {font} fontsize={_FONT_SIZE}]',
@@ -33,14 +34,19 @@ def statements(sketch: Sketch, direction: str, *, note: str = "") -> list[str]:
     if len(sketch.arrows) > _LARGE:
         lines.append("graph [nslimit=2 nslimit1=2 mclimit=0.2 splines=line]")
     names = _names(sketch)
-    for step, number, module in looks.nested(sketch):
+    for step, number, module in looks.nested(sketch, range(len(names)) if down else _sideways_order(sketch)):
         if step == "open":
             frame = f'style="rounded,filled" color="{theme.GREY.ink}80" fillcolor="#80808014" margin=9'
-            lines.append(f"subgraph cluster_{number} {{ graph [{frame} labeljust=l labelloc={'b' if down else 't'}")
+            lines.append(
+                f"subgraph cluster_{number} {{ graph [{frame} {'labeljust=l labelloc=b' if down else 'labeljust=r'}"
+            )
             lines.append(f"  label=<<b>{label_text(module)}</b>>]")
         else:
             lines.append(f"{names[number]} [{_box(sketch.boxes[number], down)}]" if step == "box" else "}")
     lines += [f"{names[arrow.source]} -> {names[arrow.target]}{_arrow(arrow, sketch, down)}" for arrow in sketch.arrows]
+    joined = {end for arrow in sketch.arrows for end in arrow[:2]}
+    if joined and (alone := [name for box, name in enumerate(names) if box not in joined]):
+        lines.append(f"{{ rank=max {' '.join(alone)} }}")  # what waits for nothing comes first
     if note:
         lines.append(
             f"graph [labelloc={'t' if down else 'b'} label=<{'<br/>'.join(map(label_text, note.splitlines()))}>]"
@@ -56,6 +62,18 @@ def label_text(text: str) -> str:
 def text_width(text: str, size: float) -> float:
     wide = 0 if text.isascii() else sum(unicodedata.east_asian_width(char) in "WF" for char in text)
     return (len(text) + wide) * size * theme.CHARACTER_WIDTH
+
+
+def _sideways_order(sketch: Sketch) -> list[int]:
+    """Drawing sideways, Graphviz stacks unconnected parts, and the insides of clusters, from the bottom up."""
+    leaders: dict[str | int, int] = {}
+    leader = [leaders.setdefault(box.modules[0] if box.modules else at, at) for at, box in enumerate(sketch.boxes)]
+    touching: dict[int, list[int]] = {box: [] for box in leader}
+    for arrow in sketch.arrows:
+        touching[leader[arrow.source]].append(leader[arrow.target])
+        touching[leader[arrow.target]].append(leader[arrow.source])
+    part = {box: min(boxes) for boxes in dag.components(touching, touching.__getitem__) for box in boxes}
+    return sorted(range(len(leader)), key=lambda box: (-part[leader[box]], leader[box], -box))
 
 
 def _escaped(text: str) -> str:

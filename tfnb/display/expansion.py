@@ -37,7 +37,7 @@ def page(instances: Instances, drawing: Drawing) -> str:
     parts = [html.table(rows, ["Block", "Instances", "Keys"]) if rows else "", *map(html.note, notes)]
     if drawing.sketch.boxes:
         opened = len(drawing.sketch.boxes) <= _MOST_OPEN
-        parts.append(html.details("How they wait for one another", drawing.figure(), opened=opened))
+        parts.append(html.details("How they wait for one another", drawing.figure(".graph.view"), opened=opened))
     return html.card("Expansion", [html.muted(_size(instances)), html.engine(drawing.waits.rules)], *parts)
 
 
@@ -51,7 +51,7 @@ def _blocks(instances: Instances, drawing: Drawing) -> tuple[list[str], list[str
     notes = []
     if empty := [block for block, members in instances.items() if not members and not drawing.view.empty]:
         notes.append(
-            f"Not shown: {words.count(len(empty), 'block')} with no instances (empty=True): {words.listing(empty, 3)}."
+            f"Not shown: {words.count(len(empty), 'block')} with no instances: {words.listing(empty, 3)}. See .view(empty=True)."
         )
     if len(blocks) > _MOST_BLOCKS:
         notes.append(f"Not shown: {words.count(len(blocks) - _MOST_BLOCKS, 'more block')}. See expansion.instances.")

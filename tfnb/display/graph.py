@@ -32,25 +32,31 @@ class Drawing:
 
     def text(self) -> str:
         head = f"Graph of {self._size}, {words.engine(self.waits.rules)}"
-        return "\n".join(filter(None, [head, *(f"  {fact}" for fact in self.facts()), *self._loops(), self.hidden()]))
+        return "\n".join(
+            filter(None, [head, *(f"  {fact}" for fact in self.facts()), *self._loops(), self.hidden(".view")])
+        )
 
     def html(self) -> str:
         facts = [html.muted(self._size), html.engine(self.waits.rules)]
         for possible, noun, tone in (False, "cycle", theme.RED), (True, "possible cycle", theme.AMBER):
             if number := sum(loop.possible == possible for loop in self.waits.loops):
                 facts.append(html.chip(words.count(number, noun), tone))
-        return html.card("Graph", facts, self.figure(), *(html.line(html.escape(loop)) for loop in self._loops()))
+        return html.card(
+            "Graph", facts, self.figure(".view"), *(html.line(html.escape(loop)) for loop in self._loops())
+        )
 
-    def figure(self) -> str:
+    def figure(self, method: str = "") -> str:
         """The picture, its legend, and what it leaves out."""
         if not self.sketch.boxes:
-            return html.note(f"No {self.waits.level} to show. {self.hidden()}")
+            return html.note(f"No {self.waits.level} to show. {self.hidden(method)}")
         try:
             picture = render.picture(dot.source(self.sketch, self.direction))
         except Error as problem:
             return html.pre(html.escape("\n".join(self.facts()))) + html.note(f"{self.hidden()} {problem}")
         alt = words.clip(f"Graph of {self._size}. " + "; ".join([*self._loops(), *self.facts()]), _ALT_LENGTH)
-        return html.image(picture.svg, picture.width, alt) + html.legend(self._legend()) + html.note(self.hidden())
+        return (
+            html.image(picture.svg, picture.width, alt) + html.legend(self._legend()) + html.note(self.hidden(method))
+        )
 
     def facts(self) -> list[str]:
         """What the picture shows: a line for each box, and then for each barrier."""
@@ -69,8 +75,12 @@ class Drawing:
             for index, box in enumerate(boxes)
         ]
 
-    def hidden(self) -> str:
-        return f"Not shown: {'; '.join(self.sketch.hidden)}." if self.sketch.hidden else ""
+    def hidden(self, method: str = "") -> str:
+        """What is left out and, given the `method` that the reader can call, how to see it."""
+        hidden = self.sketch.hidden
+        options = ", ".join(option for _, option in hidden if option)
+        advice = f" See {method}({options})." if method and options else ""
+        return f"Not shown: {'; '.join(what for what, _ in hidden)}.{advice}" if hidden else ""
 
     @cached_property
     def direction(self) -> str:

@@ -39,9 +39,16 @@ class Group(NamedTuple):
     module: str
 
 
+class Hidden(NamedTuple):
+    """Something that a picture leaves out."""
+
+    what: str
+    option: str = ""  # of `Graph.view`, which brings it back
+
+
 class Grouping(NamedTuple):
     groups: list[Group]
-    hidden: list[str]  # a sentence for each thing that is left out
+    hidden: list[Hidden]
 
 
 def group(waits: Waits, view: View) -> Grouping:
@@ -53,10 +60,11 @@ def group(waits: Waits, view: View) -> Grouping:
         groups = _collapsed(nodes, pinned)
     groups, cut = _cut(groups, waits, pinned)
     if stacked := sum(len(group.members) for group in groups if len(group.members) > 1):
-        advice = " (collapse=False)" if len(nodes) <= MOST_BOXES else ""
-        hidden.append(f"{stacked:,} instances, drawn as stacks{advice}")
+        hidden.append(Hidden(f"{stacked:,} instances in stacks", "collapse=False" if len(nodes) <= MOST_BOXES else ""))
+    if view.outside:
+        hidden.append(Hidden(f"{words.count(view.outside, 'node')} outside the focus"))
     if cut:
-        hidden.append(f"{words.count(cut, 'more node')}, for lack of room (focus on an address to see them)")
+        hidden.append(Hidden(f"{words.count(cut, 'more node')}, for lack of room (focus on an address to see them)"))
     return Grouping(groups, hidden)
 
 
@@ -80,7 +88,7 @@ def _pinned(waits: Waits, view: View) -> set[str]:
     )
 
 
-def _visible(waits: Waits, view: View, pinned: set[str]) -> tuple[list[Node], list[str]]:
+def _visible(waits: Waits, view: View, pinned: set[str]) -> tuple[list[Node], list[Hidden]]:
     # With nothing else to show, variables and locals are the picture.
     fold = view.fold and (waits.level != "blocks" or any(node.kind not in FOLDED for node in waits.nodes.values()))
     shown, empty, unchanged = [], set(), 0
@@ -103,12 +111,14 @@ def _visible(waits: Waits, view: View, pinned: set[str]) -> tuple[list[Node], li
         else:
             shown.append(node)
     del folded["junction"]  # they come back as barriers
-    hidden = [", ".join(words.count(folded[noun], noun) for noun in sorted(folded)) + " (fold=False)"] if folded else []
+    hidden = []
+    if folded:
+        hidden.append(Hidden(", ".join(words.count(folded[noun], noun) for noun in sorted(folded)), "fold=False"))
     if empty:
-        names = f": {words.listing(sorted(empty))}" if len(empty) <= 3 else ""
-        hidden.append(f"{words.count(len(empty), 'block')} with no instances{names} (empty=True)")
+        names = f" ({words.listing(sorted(empty))})" if len(empty) <= 3 else ""
+        hidden.append(Hidden(f"{words.count(len(empty), 'block')} with no instances{names}", "empty=True"))
     if unchanged:
-        hidden.append(f"{unchanged:,} with nothing to do (changed=False)")
+        hidden.append(Hidden(f"{unchanged:,} with nothing to do", "changed=False"))
     return shown, hidden
 
 

@@ -12,7 +12,7 @@ from tfnb.display.theme import Tone
 from tfnb.semantics import Semantics
 
 MONO = f"font-family:{theme.MONO};font-size:12px"
-_SMALLEST_SCALE = 0.75  # a picture that would have to shrink further scrolls instead
+_SMALLEST_SCALE = 0.7  # a picture that would have to shrink further scrolls instead
 
 
 def tag(name: str, content: str, style: str = "") -> str:
@@ -82,7 +82,8 @@ def image(svg: str, width: float, alt_text: str) -> str:
     data = base64.b64encode(svg.encode()).decode()
     style = f"max-width:100%;height:auto;margin:0;min-width:{round(width * _SMALLEST_SCALE)}px"
     picture = f'<img src="data:image/svg+xml;base64,{data}" alt="{escape(alt_text)}" style="{style}">'
-    return tag("div", picture, "overflow-x:auto;margin:6px 0")
+    advice = note("Scroll sideways for the rest.") if width * _SMALLEST_SCALE > theme.PAGE_WIDTH else ""
+    return tag("div", picture, "overflow-x:auto;margin:6px 0") + advice
 
 
 def legend(entries: Iterable[tuple[str, str]]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tfnb.display import theme, words
@@ -23,7 +23,7 @@ STROKES = {
     "possible": Stroke(theme.AMBER.ink, 2.4, dashed=True),
     "dashed": Stroke(theme.AMBER.ink, 1.2, dashed=True),
 }
-_ONE_LINE = 26  # characters; a longer label is broken after its type
+_ONE_LINE = 26  # characters; a longer label is broken in two
 _LONGEST_LINE = 44
 
 
@@ -51,7 +51,10 @@ def title(box: Box) -> list[str]:
     label = words.printable(box.label)
     lines = [label]
     dot = label.partition("[")[0].partition(" ")[0].rfind(".")
-    if len(label) > _ONE_LINE and dot > 0:
+    name, _, remark = label.rpartition(" (")
+    if len(label) > _ONE_LINE and label.endswith(")") and 0 < len(name) <= _ONE_LINE:
+        lines = [name, f"({remark}"]
+    elif len(label) > _ONE_LINE and dot > 0:
         lines = [label[: dot + 1], label[dot + 1 :]]
     lines = [words.clip(line, _LONGEST_LINE) for line in lines]
     symbol = theme.ACTIONS[box.action].symbol if box.action else ""
@@ -63,21 +66,16 @@ def caption(box: Box) -> str:
     return " · ".join(filter(None, [state, words.clip(words.printable(box.caption), _LONGEST_LINE)]))
 
 
-def nested(sketch: Sketch) -> Iterator[tuple[str, int, str]]:
-    """Walks the clusters, giving ("open", number, module), ("box", place in `boxes`, "") and ("close", 0, "")."""
-    order = {modules: None for box in sketch.boxes for modules in _prefixes(box.modules)}
-    numbers = {modules: number for number, modules in enumerate(order)}
-
-    def inside(path: tuple[str, ...]) -> Iterator[tuple[str, int, str]]:
-        yield from (("box", index, "") for index, box in enumerate(sketch.boxes) if box.modules == path)
-        for child in numbers:
-            if child[:-1] == path:
-                yield "open", numbers[child], words.clip(words.printable(child[-1]), _LONGEST_LINE)
-                yield from inside(child)
-                yield "close", 0, ""
-
-    return inside(())
-
-
-def _prefixes(path: tuple[str, ...]) -> list[tuple[str, ...]]:
-    return [path[: length + 1] for length in range(len(path))]
+def nested(sketch: Sketch, order: Iterable[int], depth: int = 0) -> Iterator[tuple[str, int, str]]:
+    """Walks boxes and their clusters, giving ("open", a number, module), ("box", box, "") and ("close", 0, "")."""
+    parts: dict[str | int, list[int]] = {}
+    for box in order:
+        modules = sketch.boxes[box].modules
+        parts.setdefault(modules[depth] if len(modules) > depth else box, []).append(box)
+    for part, boxes in parts.items():
+        if isinstance(part, int):
+            yield "box", part, ""
+        else:
+            yield "open", depth * len(sketch.boxes) + boxes[0], words.clip(words.printable(part), _LONGEST_LINE)
+            yield from nested(sketch, boxes, depth + 1)
+            yield "close", 0, ""

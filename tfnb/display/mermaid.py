@@ -8,7 +8,7 @@ from tfnb.display.sketch import Box, Sketch
 
 def source(sketch: Sketch, direction: str, *, note: str = "") -> str:
     lines = [f"flowchart {'BT' if direction == 'down' else 'RL'}", *(f"%% {_text(line)}" for line in note.splitlines())]
-    for step, number, module in looks.nested(sketch):
+    for step, number, module in looks.nested(sketch, range(len(sketch.boxes))):
         if step == "open":
             lines.append(f'subgraph m{number}["{_text(module)}"]')
         else:

@@ -117,7 +117,8 @@ def _rows(changes: Collection[PlannedChange], secrets: Secrets) -> str:
         for change, more in _sample(changes)
     )
     shown = words.within(rows, _MOST_HTML_BYTES)
-    return html.line(" ".join(chips)) + "".join([*shown, *map(html.note, _left_out(changes, len(shown)))])
+    key = html.line(" ".join(chips)) if len(chips) > 1 else ""
+    return "".join([key, *shown, *map(html.note, _left_out(changes, len(shown)))])
 
 
 def _framed(plan: PlanRecord, blocks: list[str], outputs: str, secrets: Secrets) -> str:

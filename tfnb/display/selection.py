@@ -11,7 +11,6 @@ from tfnb.display import theme
 from tfnb.display.grouping import FOLDED
 from tfnb.display.view import View
 from tfnb.engine.plan_record import PlanRecord
-from tfnb.engine.records import NO_OP
 from tfnb.errors import did_you_mean, error
 from tfnb.graphs.model import Waits
 
@@ -45,22 +44,13 @@ def with_planned_actions(view: View, plan: PlanRecord) -> View:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for change in plan.changes.values():
         block = change.address.block
-        actions = counts[block if block in plan.blocks.declarations else f"{change.name} (orphan)"]
-        if change.actions != NO_OP:
-            actions[",".join(change.actions)] += 1
-    whole = not plan.options.targets and not plan.options.destroy  # otherwise a block may simply not have been planned
-    changing = {block: actions for block, actions in counts.items() if actions}
-    return replace(
-        view,
-        actions={block: next(iter(actions)) if len(actions) == 1 else "update" for block, actions in changing.items()},
-        captions={
-            block: ", ".join(f"{theme.ACTIONS[action].symbol}{number:,}" for action, number in actions.items())
-            for block, actions in changing.items()
-            if actions.total() > 1
-        },
-        empty_blocks={
-            block
-            for block, item in plan.blocks.resources()
-            if whole and block not in counts and item.mode != "ephemeral"
-        },
-    )
+        counts[block if block in plan.blocks.declarations else f"{change.name} (orphan)"][",".join(change.actions)] += 1
+    actions, captions = {}, {}
+    for block, its_counts in counts.items():
+        if changing := [action for action in its_counts if action != "no-op"]:
+            actions[block] = changing[0] if len(changing) == 1 else "update"
+            parts = (f"{theme.ACTIONS[action].symbol}{its_counts[action]:,}" for action in changing)
+            captions[block] = f"{', '.join(parts)} of {its_counts.total():,}" if its_counts.total() > 1 else ""
+    empty = {block for block, item in plan.blocks.resources() if block not in counts and item.mode != "ephemeral"}
+    partial = plan.options.targets or plan.options.destroy  # a block may simply not have been planned
+    return replace(view, actions=actions, captions=captions, empty_blocks=() if partial else empty)

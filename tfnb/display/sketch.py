@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tfnb.addresses import without_keys
 from tfnb.display import arrows, grouping, theme, words
-from tfnb.display.grouping import Group
+from tfnb.display.grouping import Group, Hidden
 from tfnb.display.view import View
 from tfnb.graphs.model import Node, Waits
 
@@ -42,7 +42,7 @@ class Arrow(NamedTuple):
 class Sketch:
     boxes: list[Box]
     arrows: list[Arrow]
-    hidden: list[str]
+    hidden: list[Hidden]
 
 
 def sketch(waits: Waits, view: View) -> Sketch:
@@ -60,11 +60,11 @@ def sketch(waits: Waits, view: View) -> Sketch:
         targets[source] &= ~(1 << target)
         every[source] &= ~(1 << target)
     if implied := sum(bits.bit_count() for bits in every) - sum(bits.bit_count() for bits in targets):
-        hidden.append(f"{words.count(implied, 'arrow')} that longer routes imply (reduce=False)")
+        hidden.append(Hidden(f"{words.count(implied, 'arrow')} that longer routes imply", "reduce=False"))
 
     drawn = [*marked.values(), *_plain_arrows(targets, groups, boxes, view, waits.level != "blocks")]
     if len(drawn) > _MOST_ARROWS:
-        hidden.append(f"{words.count(len(drawn) - _MOST_ARROWS, 'more arrow')}, for lack of room")
+        hidden.append(Hidden(f"{words.count(len(drawn) - _MOST_ARROWS, 'more arrow')}, for lack of room"))
     return Sketch(boxes, sorted(drawn[:_MOST_ARROWS]), hidden)
 
 
@@ -77,6 +77,8 @@ def _box(group: Group, view: View, marks: dict[str, str]) -> Box:
         name = f"{group.module}.{label}".lstrip(".") + f" ×{size:,}"
         caption = f"{size:,} instances"
     empty = grouping.is_empty(first, view)
+    if empty:
+        name, label = name.removesuffix(" (expand)"), label.removesuffix(" (expand)")
     states = {view.states.get(node.address) for node in group.members} if view.states else ()
     return Box(
         name=view.secrets.address(name),

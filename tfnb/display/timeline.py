@@ -102,7 +102,7 @@ class Timeline:
 
     def _shapes(self) -> Iterator[Shape]:
         rows = self._rows[:_MOST_ROWS]
-        left = max((canvas.width_of(row.label) for row in rows), default=0) + 14
+        left = max((canvas.width_of(row.label) for row in rows), default=0) + 18
         end = max(self.run.duration, self.until) or 1
         scale = max(40, self.width - left - 24) / end
         for time in _ticks(end, scale):
@@ -113,14 +113,15 @@ class Timeline:
             middle = _TOP + _ROW * (number + 0.5)
             failed = any(event.status == "failed" for event in events)
             colour = theme.RED.ink if failed else theme.GREY.ink
-            yield Text(
-                canvas.width_of(label) - canvas.width_of(label.lstrip()),
-                middle,
-                label.lstrip(),
-                colour,
-                any(e.name in critical for e in events),
-            )
-            yield from _bars(events, critical, left, scale, middle) if events else [Text(left + 6, middle, "skipped")]
+            indent = 4 + canvas.width_of(label) - canvas.width_of(label.lstrip())
+            yield Text(indent, middle, label.lstrip(), colour, bold=any(event.name in critical for event in events))
+            if not events:
+                yield Text(left + 6, middle, "skipped", theme.AMBER.ink)
+                continue
+            if not self._grouped and events[0].ready < events[0].start:
+                waited = (events[0].start - events[0].ready) * scale
+                yield Rectangle(left + events[0].ready * scale, middle - 0.75, waited, 1.5, theme.GREY.ink)
+            yield from _bars(events, critical, left, scale, middle)
         if self.now is not None:
             yield Rectangle(left + self.now * scale - 1, _TOP - 6, 2, self._height - _TOP + 6, theme.BLUE.ink)
 
@@ -130,10 +131,11 @@ class Timeline:
         for symbol, tone, meaning in actions:
             yield html.swatch(symbol, tone.fill, f"1px solid {tone.ink}"), meaning
         if actions and self.run.critical_path:
-            yield html.swatch("", actions[0].tone.ink, f"1px solid {actions[0].tone.ink}"), "solid: the critical path"
+            ink = actions[0].tone.ink
+            yield html.swatch("", ink, f"1px solid {ink}"), "solid: the critical path, the longest chain of waits"
         if any(event.status == "failed" for event in events):
             yield html.swatch("✕", theme.RED.fill, f"1px solid {theme.RED.ink}"), "failed"
-        if any(event.ready < event.start for event in events):
+        if not self._grouped and any(event.ready < event.start for event in events):
             yield html.coloured("──", theme.GREY), "ready, but waiting for a free slot"
 
 
@@ -164,8 +166,6 @@ def _bars(events: list[Event], critical: set[str], left: float, scale: float, mi
         )
 
     tone = theme.ACTIONS[events[0].action].tone
-    for ready, start in _spans([(event.ready, event.start) for event in events if event.ready < event.start], scale):
-        yield Rectangle(left + ready * scale, middle - 0.75, (start - ready) * scale, 1.5, theme.GREY.ink)
     for start, end in _spans([(event.start, event.end) for event in events], scale):
         yield bar(start, end, tone.ink + "38", tone.ink)
     for start, end in _spans([(event.start, event.end) for event in events if event.name in critical], scale):
@@ -173,7 +173,7 @@ def _bars(events: list[Event], critical: set[str], left: float, scale: float, mi
     for start, end in _spans([(event.start, event.end) for event in events if event.status == "failed"], scale):
         failure = bar(start, end, theme.RED.fill, theme.RED.ink)
         yield failure
-        label = "✕ failed" if failure.width > 70 else "✕"
+        label = "✕ failed" if failure.width > 62 else "✕"
         yield Text(failure.x + (failure.width - canvas.width_of(label)) / 2, middle, label, theme.RED.ink, bold=True)
 
 

@@ -28,4 +28,5 @@ class View:
 
     actions: Mapping[str, str] = field(default_factory=dict)  # keys of `theme.ACTIONS`, for nodes that carry none
     empty_blocks: Collection[str] = ()
+    outside: int = 0  # how many nodes a focus has cut away
     secrets: Secrets = NO_SECRETS
