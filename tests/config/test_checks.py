@@ -60,3 +60,7 @@ def test_a_mistake_in_a_module_that_is_called_twice_is_told_once():
 def test_texts_without_a_root_file_load_but_cannot_be_used():
     (problem,) = check_structure(load_texts({"main": 'resource "t" "a" {}'}), MODERN)
     assert problem.summary == "No configuration files"
+
+
+def test_a_huge_count_is_not_walked_to_check_a_self_reference():
+    assert problems('resource "t" "a" {\ncount = 1e400\ninput = t.a["x"]\n}') == []

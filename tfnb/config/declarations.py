@@ -113,7 +113,7 @@ def repetition(block: Block) -> tuple[Expression | None, Expression | None]:
     if count and for_each and count.span.source is for_each.span.source:
         detail = "Each of them decides how many instances there are, so keep only one."
         raise error('Invalid combination of "count" and "for_each"', detail, block.body.attributes["for_each"].span)
-    return (None if for_each else count), for_each  # an override file may add the other one
+    return count, (None if count else for_each)  # an override file may bring both, and then count wins
 
 
 def provider_reference(expression: Expression, report: Report) -> str:

@@ -153,7 +153,7 @@ class _Loader:
 
     @cached_property
     def _installed(self) -> dict[str, tuple[str, str]]:
-        """The source and folder of each module that `terraform get` fetched, by the names of the calls that lead to it."""
+        """The source and folder of each module that `terraform get` fetched, by the calls that lead to it."""
         manifest = ".terraform/modules/modules.json"
         content = self.files.read(manifest)
         try:

@@ -12,6 +12,7 @@ from tfnb.config.declarations import conditions, provider_name, read_output, rea
 from tfnb.config.filenames import is_override
 from tfnb.config.model import Check, Module
 from tfnb.config.overrides import merge
+from tfnb.config.provider_checks import check_provider_functions
 from tfnb.config.refactoring import read_import, read_moved, read_removed
 from tfnb.config.report import Report
 from tfnb.config.resources import read_resource
@@ -48,6 +49,8 @@ def read_module(folder: str, files: Sequence[Body], report: Report) -> Module:
     settings = read_settings(
         _of_type(blocks, "terraform"), _of_type(overrides, "terraform"), report, root=folder == "."
     )
+    for body in files:
+        check_provider_functions(body, settings.provider_sources, report)
     module = Module(
         folder,
         locals=_locals(_of_type(blocks, "locals"), _of_type(overrides, "locals"), report),

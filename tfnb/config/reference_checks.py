@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from tfnb import dag
+from tfnb.addresses import key_suffix
 from tfnb.config.ephemeral import check_ephemeral
 from tfnb.config.model import Configuration, Module, Resource
 from tfnb.config.provider_checks import used_providers
@@ -107,8 +108,8 @@ def _problem(reference: Reference, use: Use, module: Module, rules: Semantics) -
     if kind == "self" or kind in _ATTRIBUTES:
         return _symbol(kind, name, use)
     if resource := module.resources.get(reference.name):
-        if use.role == "trigger":  # its keys are checked against the plan
-            return None
+        if use.role == "trigger" and module.folder == ".":
+            return _trigger(reference, use, resource)
         return _instance_key(reference, resource) or _scope(use, resource) or _self(reference, use, resource, rules)
     return "Reference to undeclared resource", _no_such_resource(reference.name, module)
 
@@ -166,6 +167,21 @@ def _instance_key(reference: Reference, resource: Resource) -> _Problem:
     return None
 
 
+def _trigger(reference: Reference, use: Use, resource: Resource) -> _Problem:
+    """Terraform checks a trigger only by looking for its planned change."""
+    problem = _instance_key(reference, resource)
+    if problem:
+        detail = problem[1]
+    elif resource.mode != "managed":
+        detail = "Only a managed resource has changes. Pass the value through terraform_data."
+    elif use.owner == reference.name and not (resource.count or resource.for_each):
+        detail = "A resource cannot trigger its own replacement."
+    else:
+        return None
+    key = reference.key if isinstance(reference.key, str | int) else None
+    return f"no change found for {reference.name}{key_suffix(key)} in the root module", detail
+
+
 def _scope(use: Use, resource: Resource) -> _Problem:
     if resource.check in (None, use.check):
         return None
@@ -178,7 +194,7 @@ def _self(reference: Reference, use: Use, resource: Resource, rules: Semantics) 
         return None
     if use.role == "arguments" and (resource.count or resource.for_each):
         count = resource.count.value if isinstance(resource.count, Literal) else None
-        absent = isinstance(count, int) and reference.key not in range(count)
+        absent = isinstance(count, int) and not (isinstance(reference.key, int) and reference.key < count)
         if rules.per_instance or reference.key is None or absent:
             return None
     return "Self-referential block", f"{use.owner} cannot be configured from itself: it does not exist until it is."
