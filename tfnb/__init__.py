@@ -6,6 +6,9 @@
 ['terraform_data.a[0]', 'terraform_data.a[1]']
 """
 
+from typing import Any
+
+from tfnb.api.compare import Comparison, Outcome, compare
 from tfnb.api.config import Config, load, parse
 from tfnb.api.graph import Cycle, Edge, Expansion, Graph, Node
 from tfnb.api.plan import Change, Plan
@@ -13,9 +16,11 @@ from tfnb.api.run import Event, Run
 from tfnb.api.state import Instance, State, load_state
 from tfnb.errors import Diagnostic, Error
 from tfnb.semantics import Semantics
+from tfnb.widgets import explore, step
 
 __all__ = [
     "Change",
+    "Comparison",
     "Config",
     "Cycle",
     "Diagnostic",
@@ -26,11 +31,22 @@ __all__ = [
     "Graph",
     "Instance",
     "Node",
+    "Outcome",
     "Plan",
     "Run",
     "Semantics",
     "State",
+    "compare",
+    "explore",
     "load",
     "load_state",
     "parse",
+    "step",
 ]
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """What `%load_ext tfnb` calls."""
+    from tfnb import magics
+
+    magics.load(shell)

@@ -1,0 +1,240 @@
+"""The explorer: controls, and the state that its Apply button builds up."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
+
+import ipywidgets
+
+from tfnb.api import arguments
+from tfnb.api.arguments import Engine
+from tfnb.api.config import Config
+from tfnb.api.options import OF_APPLY, OF_PLAN, engines_by_name, split_options
+from tfnb.api.plan import Plan
+from tfnb.api.state import State, snapshot_of
+from tfnb.config import root_values
+from tfnb.display import errors, html, secrets, words
+from tfnb.errors import Error, error
+from tfnb.lang.plain import from_python, to_python
+from tfnb.semantics import Semantics
+from tfnb.widgets import views
+from tfnb.widgets.controls import label, make_controls, value_of
+from tfnb.widgets.frame import Frame, Page, button, row
+from tfnb.widgets.views import VIEWS, Scene
+
+_LABEL = {"description_width": "initial"}
+_NO_ADDRESS = ("(none)", None)
+
+
+class Explorer(Frame):
+    """Every control is an attribute, and setting its `value` is the same as moving it.
+
+    `controls` has the variables' controls by name. The others are `engine`, `view`, `parallelism`, `address`,
+    `target`, `destroy`, `apply_button` and `reset_button`. `state` and `plan` are what lies behind the picture.
+
+    A change is drawn before its handler returns. A browser sends a control's next value only after that, and then only
+    the latest, so a fast drag builds no backlog and the last picture is always of the last value.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        controls: Mapping[str, object] | None,
+        view: str,
+        engine: Engine | None,
+        engines: Iterable[Engine] | Mapping[str, Engine],
+        infer: bool,
+        keywords: Mapping[str, Any],
+    ) -> None:
+        if view not in VIEWS:
+            raise error("Invalid option", f"view is one of {', '.join(map(repr, VIEWS))}, not {view!r}.")
+        self._config = config
+        offers, self._planning, self._applying = _sort_keywords(config, controls, keywords)
+        starts = _starting_values(config, self._planning)
+        self._secrets = secrets.of_configuration(
+            config._configuration, {name: from_python(value) for name, value in starts.items()}
+        ) | secrets.of_state(snapshot_of(self._planning.get("state")))
+        self.controls = make_controls(config._configuration, offers, starts, self._secrets, infer)
+        self.engine = _engine_switch(engines, engine)
+        self.view = _switch([(name, name) for name in VIEWS], view, "view")
+        slots = self._applying.get("parallelism", 10)
+        self.parallelism = ipywidgets.IntSlider(slots, 1, max(20, slots), description="parallelism", style=_LABEL)
+        self.address = ipywidgets.Dropdown(options=[_NO_ADDRESS], description="why", style=_LABEL)
+        self.target = _checkbox("target it", False)
+        self.destroy = _checkbox("destroy", self._planning.get("destroy", False))
+        self.apply_button = button("Apply", "Apply this plan, and plan again from its state", button_style="primary")
+        self.reset_button = button("Reset", "Forget what was applied")
+        actions = ipywidgets.HBox([self.apply_button, self.reset_button])
+        rows = [row(*self.controls.values()), row(self.engine, self.parallelism)]
+        super().__init__([*rows, row(self.view), row(self.address, self.target, self.destroy, actions)])
+
+        self.state: State | None = self._planning.get("state")
+        self._history: list[Page] = []  # what to say of the last Apply
+        self._lock = threading.RLock()  # a kernel may handle widgets' messages while a cell sets values
+        self._quiet = False
+        self._forget()
+        self._settings = [*self.controls.values(), self.engine, self.target, self.destroy]
+        for control in (*self._settings, self.view, self.parallelism, self.address):
+            control.observe(self._show, "value")
+        self.apply_button.on_click(self._apply)
+        self.reset_button.on_click(self._reset)
+        self._show()
+
+    @property
+    def plan(self) -> Plan:
+        """For the controls as they stand. Raises the error that the picture shows, if there is one."""
+        return self._scene().plan
+
+    def _forget(self) -> None:
+        """What is cached holds for one state."""
+        self._scenes = lru_cache(maxsize=8)(self._new_scene)
+        self._pages = lru_cache(maxsize=128)(self._new_page)
+        self._addresses = lru_cache(maxsize=128)(lambda setting: self._scenes(setting).addresses)
+
+    def _setting(self) -> _Setting:
+        values = {name: value_of(control) for name, control in self.controls.items()}
+        target = self.address.value if self.target.value else None
+        return _Setting(repr(values), self.engine.value, target, self.destroy.value, values)
+
+    def _scene(self) -> Scene:
+        return self._scenes(self._setting())
+
+    def _new_scene(self, setting: _Setting) -> Scene:
+        planning = {**self._planning, "engine": setting.rules, "state": self.state, "destroy": setting.destroy}
+        planning["variables"] = {**(self._planning.get("variables") or {}), **setting.values}
+        planning |= {"target": [setting.target]} if setting.target else {}
+        return Scene(self._config, planning, self._applying, self._secrets)
+
+    def _new_page(self, setting: _Setting, view: str, parallelism: int, address: str | None) -> Page:
+        return views.joined(*self._history, self._scenes(setting).page(view, parallelism, address))
+
+    def _show(self, _: object = None) -> None:
+        with self._lock:
+            if self._quiet:
+                return
+            setting, view = self._setting(), self.view.value
+            slots = self.parallelism.value if view == "timeline" else 1
+            try:
+                self._page = self._pages(setting, view, slots, self.address.value)
+            except BaseException:  # such as an interrupt: the old picture must not pass for the new one
+                self._page = views.note("This picture was not finished. Move a control to try again.")
+                raise
+            finally:
+                self.picture.value = self._page.html
+            self._offer(self._addresses(setting))
+
+    def _offer(self, addresses: list[str]) -> None:
+        """What was picked stays picked, even while the controls leave no such instance."""
+        picked = self.address.value
+        names = [*addresses, picked] if picked and picked not in addresses else addresses
+        options = (_NO_ADDRESS, *((words.clip(self._secrets.address(name), 120), name) for name in names))
+        if options != self.address.options:
+            with self._quietly(), self.address.hold_sync():
+                self.address.options = options
+                self.address.value = picked
+        self.target.disabled = not picked
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        self._quiet = True
+        try:
+            yield
+        finally:
+            self._quiet = False
+
+    def _apply(self, _: object) -> None:
+        with self._lock:
+            try:
+                run = self._scene().run(self.parallelism.value)
+            except Error as problem:
+                self._restart(self.state, [views.note(f"Nothing was applied: {_summary(problem, self._secrets)}.")])
+                return
+            self._secrets |= run._secrets
+            held = words.count(len(run.state.instances), "instance")
+            said = [views.note(f"The last apply {'failed' if run.errors else 'succeeded'}. The state holds {held}.")]
+            if run.errors:
+                callouts = html.output(errors.callouts(run.errors, run._secrets))
+                said.append(Page(errors.text(run.errors, run._secrets), callouts))
+            self._restart(run.state, said)
+
+    def _reset(self, _: object) -> None:
+        with self._lock:
+            with self._quietly():
+                self.target.value, self.destroy.value = False, self._planning.get("destroy", False)
+            self._restart(self._planning.get("state"), [])
+
+    def _restart(self, state: State | None, history: list[Page]) -> None:
+        self.state, self._history = state, history
+        self._forget()
+        self._show()
+
+    def _still(self) -> Page:
+        settings = [f"{name} = {label(control.value)}" for name, control in self.controls.items()]
+        facts = [html.chip(setting) for setting in settings]
+        head = Page(f"Explorer: {', '.join([*settings, f'{self.view.value} view'])}", html.card("Explorer", facts))
+        return views.joined(head, self._page)
+
+
+@dataclass(frozen=True)
+class _Setting:
+    """The controls that a plan depends on."""
+
+    spelled: str  # `values`, in a form that can be hashed
+    rules: Semantics
+    target: str | None
+    destroy: bool
+    values: Mapping[str, object] = field(compare=False)
+
+
+def _summary(problem: Error, hidden: secrets.Secrets) -> str:
+    return words.clip(hidden.address(problem.diagnostics[0].summary), 120)
+
+
+def _sort_keywords(
+    config: Config, controls: Mapping[str, object] | None, keywords: Mapping[str, Any]
+) -> tuple[dict[str, object], dict[str, Any], dict[str, Any]]:
+    """What the variables' controls offer, the options of plan, and those of apply."""
+    for name, given in ("controls", controls), ("variables", keywords.get("variables")):
+        if not isinstance(given, Mapping | None):
+            raise error("Invalid option", f"{name} is a mapping by variable name, not a {type(given).__name__}.")
+    declared = config._configuration.root.variables
+    offers = {name: offer for name, offer in keywords.items() if name in declared and name not in OF_PLAN + OF_APPLY}
+    options = {name: given for name, given in keywords.items() if name not in offers}
+    own = [*list(declared)[:20], "controls", "view", "engine", "engines", "infer"]
+    return {**(controls or {}), **offers}, *split_options(options, "explore", own)
+
+
+def _starting_values(config: Config, planning: Mapping[str, Any]) -> dict[str, Any]:
+    """The value of each variable that has one. One that is missing or wrong must not hide the others."""
+    configuration, given = config._configuration, planning.get("variables") or {}
+    starts = {}
+    for name, variable in configuration.root.variables.items():
+        alone = replace(configuration, root=replace(configuration.root, variables={name: variable}), used_by_sources={})
+        with suppress(Error):
+            own = {name: given[name]} if name in given else {}
+            starts[name] = to_python(root_values(alone, own, planning.get("var_files", ()))[name])
+    return starts
+
+
+def _engine_switch(engines: Iterable[Engine] | Mapping[str, Engine], engine: Engine | None) -> ipywidgets.Widget:
+    offered = engines_by_name(engines)
+    if engine is None:
+        start = Semantics() if Semantics() in offered.values() else next(iter(offered.values()))
+    else:
+        start = offered[engine] if engine in offered else arguments.rules_of(engine)
+    offered |= {} if start in offered.values() else {start.name: start}
+    options = [(name + " (hypothetical)" * rules.hypothetical, rules) for name, rules in offered.items()]
+    return _switch(options, start, "engine")
+
+
+def _switch(options: list[tuple[str, Any]], value: object, description: str) -> ipywidgets.Widget:
+    return ipywidgets.ToggleButtons(options=options, value=value, tooltip=description, style={"button_width": "auto"})
+
+
+def _checkbox(description: str, value: bool) -> ipywidgets.Checkbox:
+    return ipywidgets.Checkbox(value, description=description, indent=False, layout={"width": "auto"})

@@ -1,0 +1,60 @@
+"""What the widgets share: controls above one picture, which also shows where no kernel is running."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import ipywidgets
+from IPython.display import publish_display_data
+
+from tfnb.display import html
+
+# In an untrusted notebook, JupyterLab shows a widget's text/html. In a trusted one whose kernel has gone, it shows
+# "model not found" instead. So a spare picture follows, hidden unless this style finds a dead widget just before it.
+_OUTPUT = ".jp-OutputArea-child"
+_DEAD = f"{_OUTPUT}:has(>.lm-Panel):not(:has(.tfnb-live))"
+_SPARE_STYLE = (
+    f"<style>{_DEAD}+{_OUTPUT} .tfnb-spare{{display:block!important}}"
+    f"{_DEAD}:has(+{_OUTPUT} .tfnb-spare){{display:none}}</style>"
+)
+
+
+class Page(NamedTuple):
+    """The same facts in two forms."""
+
+    text: str
+    html: str
+
+
+class Frame(ipywidgets.VBox):  # type: ignore[misc]
+    def __init__(self, rows: Sequence[ipywidgets.Widget]) -> None:
+        self.picture = ipywidgets.HTML(layout={"margin": "6px 2px 0 2px"})
+        self.picture.add_class("tfnb-picture")
+        super().__init__([*rows, self.picture], _dom_classes=["tfnb-live"])
+
+    def _still(self) -> Page:
+        """What the widget shows now, with the controls' values spelled out."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self._still().text
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        text, page = self._still()
+        page += html.output(html.note("This is a still picture. Run the cell to get its controls."))
+        return {**super()._repr_mimebundle_(**options), "text/plain": text, "text/html": page}
+
+    def _ipython_display_(self) -> None:
+        bundle = self._repr_mimebundle_()
+        spare = f'{_SPARE_STYLE}<div class="tfnb-spare" style="display:none">{bundle["text/html"]}</div>'
+        publish_display_data(bundle)
+        publish_display_data({"text/html": spare})
+
+
+def row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
+    return ipywidgets.HBox(children, layout={"flex_flow": "row wrap", "align_items": "center", "grid_gap": "0 14px"})
+
+
+def button(text: str, tooltip: str, **traits: Any) -> ipywidgets.Button:
+    return ipywidgets.Button(description=text, tooltip=tooltip, layout={"width": "auto"}, **traits)

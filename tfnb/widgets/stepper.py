@@ -1,0 +1,52 @@
+"""Controls for stepping through an apply."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import ipywidgets
+
+from tfnb.api.run import Run
+from tfnb.display.stepper import Replay
+from tfnb.widgets.frame import Frame, Page, button, row
+
+_PAUSE = 900  # milliseconds between steps while playing
+
+
+class Stepper(Frame):
+    """`slider.value` is the step. `states` and `blocked_on` give the facts of that step."""
+
+    def __init__(self, run: Run) -> None:
+        self._replay = Replay(run._plan.order, run._record, run._secrets)
+        self._page = lru_cache(maxsize=64)(self._replay.page)
+        last = len(self._replay.moments) - 1
+        self.slider = ipywidgets.IntSlider(max=last, description="step", style={"description_width": "initial"})
+        self.play = ipywidgets.Play(max=last, interval=_PAUSE, show_repeat=False)
+        self.back = button("Back", "One step back", icon="step-backward")
+        self.forward = button("Forward", "One step forward", icon="step-forward")
+        super().__init__([row(self.play, ipywidgets.HBox([self.back, self.forward]), self.slider)])
+        self._link = ipywidgets.jslink((self.play, "value"), (self.slider, "value"))
+        self.back.on_click(lambda _: self._move(-1))
+        self.forward.on_click(lambda _: self._move(1))
+        self.slider.observe(self._show, "value")
+        self._show()
+
+    @property
+    def states(self) -> dict[str, str]:
+        """Each operation, as "blocked", "ready", "running", "done", "failed" or "skipped"."""
+        return self._replay.states(self.slider.value)
+
+    @property
+    def blocked_on(self) -> dict[str, list[str]]:
+        """Each blocked operation, and those that it is still waiting for."""
+        blocked = (name for name, state in self.states.items() if state == "blocked")
+        return {name: self._replay.blockers(name, self.slider.value) for name in blocked}
+
+    def _move(self, steps: int) -> None:
+        self.slider.value += steps  # which keeps it within its range
+
+    def _show(self, _: object = None) -> None:
+        self.picture.value = self._page(self.slider.value)
+
+    def _still(self) -> Page:
+        return Page(self._replay.text(self.slider.value), self.picture.value)

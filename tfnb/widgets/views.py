@@ -1,0 +1,173 @@
+"""What the explorer shows for one setting of its controls. Each step is worked out only if the view needs it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from tfnb.addresses import module_prefix, without_keys
+from tfnb.api.config import Config
+from tfnb.api.graph import Expansion
+from tfnb.api.options import ONE_OFF
+from tfnb.api.plan import Plan
+from tfnb.api.run import Run
+from tfnb.api.shown import Shown
+from tfnb.display import html, selection, words
+from tfnb.display.graph import Drawing
+from tfnb.display.plan import tally
+from tfnb.display.secrets import Secrets
+from tfnb.display.view import View
+from tfnb.engine.records import DELETE, NO_OP
+from tfnb.errors import Error
+from tfnb.graphs.model import Node, Waits
+from tfnb.widgets.frame import Page
+
+VIEWS = ("graph", "instances", "plan", "timeline")
+_MOST_ADDRESSES = 300
+_MOST_OF_A_BLOCK = 50
+_MOST_OUTLINED = 12
+_FEW_BLOCKS = 12  # so few are all shown, so that one does not vanish when its count reaches zero
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    config: Config
+    planning: Mapping[str, Any]  # the options of `Config.plan`
+    applying: Mapping[str, Any]  # those of `Plan.apply`, but for parallelism
+    secrets: Secrets
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self.config.plan(**self.planning)
+
+    def run(self, parallelism: int) -> Run:
+        """An operation that `fail` names may come and go with the controls."""
+        fail = [name for name in self.applying.get("fail", ()) if name not in self._not_run]
+        return self.plan.apply(**{**self.applying, "fail": fail, "parallelism": parallelism})
+
+    def page(self, view: str, parallelism: int, address: str | None) -> Page:
+        try:
+            if view == "timeline":
+                shown = self._timeline(parallelism)
+            else:
+                shown = {"graph": self._graph, "instances": self._instances, "plan": self._plan}[view](address)
+        except Error as problem:
+            return failure(problem)
+        return joined(shown, self._why(address)) if address else shown
+
+    @cached_property
+    def addresses(self) -> list[str]:
+        """The blocks and instances that there are to pick, the first few of each block."""
+        try:
+            blocks = {block: list(found) for block, found in self._expansion._record.instances.items()}
+        except Error:
+            blocks = {}
+        for stored in self.planning["state"]._snapshot.objects.values() if self.planning.get("state") else ():
+            blocks.setdefault(stored.address.block, []).append(str(stored.address))
+        names = (name for block, found in blocks.items() for name in [block, *found][: _MOST_OF_A_BLOCK + 1])
+        return list(dict.fromkeys(names))[:_MOST_ADDRESSES]
+
+    @cached_property
+    def _expansion(self) -> Expansion:
+        options = {name: value for name, value in self.planning.items() if name not in (*ONE_OFF, "refresh")}
+        return self.config.expand(**options)
+
+    @cached_property
+    def _is_fresh(self) -> bool:
+        """Everything would be created, so there is no need to plan in order to draw."""
+        return not any(self.planning.get(name) for name in ("state", *ONE_OFF))
+
+    @cached_property
+    def _not_run(self) -> list[str]:
+        """The names in `fail` that match no operation of the plan."""
+        fail = self.applying.get("fail", ())
+        names = set()
+        for node in self.plan._record.order.nodes.values() if fail else ():
+            if node.action:
+                suffix = " (destroy)" if node.action == "delete" else ""
+                resource = f"{node.module}.{without_keys(node.address.removeprefix(node.module + '.'))}".lstrip(".")
+                names |= {node.address, node.block + suffix, resource}
+        return [name for name in fail if name not in names]
+
+    def _graph(self, address: str | None) -> Page:
+        waits = self.config.graph(engine=self.planning["engine"], state=self.planning.get("state"))._waits
+        view = self._view(waits, address and without_keys(address))
+        try:
+            blocks = self._expansion._record.instances
+            if self._is_fresh:
+                captions = {block: words.count(len(found), "instance") for block, found in blocks.items()}
+                empty = {block for block, found in blocks.items() if not found}
+                view = replace(view, captions=captions, empty_blocks=empty)
+            else:
+                view = selection.with_planned_actions(view, self.plan._record)
+        except Error as problem:  # the graph is still worth seeing
+            return joined(_drawn(waits, view), failure(problem))
+        return _drawn(waits, replace(view, empty=len(blocks) <= _FEW_BLOCKS))
+
+    def _instances(self, address: str | None) -> Page:
+        record = self._expansion._record
+        waits, actions = record.graph, {}
+        if not self._is_fresh:
+            waits = waits.only(waits.nodes)
+            for name, change in self.plan._record.changes.items():
+                if change.actions != NO_OP:
+                    actions[name] = ",".join(change.actions)
+                if change.actions == DELETE and name not in waits.nodes:
+                    module = module_prefix(change.address.module)[:-1]
+                    waits.add(Node(name, "resource", None, module, change.address.block, "delete"))
+        empty = {block for block, found in record.instances.items() if not found} - {
+            node.block for node in waits.nodes.values() if node.action
+        }
+        view = replace(self._view(waits, address), actions=actions, empty_blocks=empty)
+        return _drawn(waits, view) if self._is_fresh else joined(self._verdict(), _drawn(waits, view))
+
+    def _plan(self, address: str | None) -> Page:
+        return _shown(self.plan)
+
+    def _timeline(self, parallelism: int) -> Page:
+        notes = [note(f'fail names "{name}", which this plan does not run.') for name in self._not_run]
+        return joined(*notes, _shown(self.run(parallelism)))
+
+    def _verdict(self) -> Page:
+        add, change, destroy = tally(action for each in self.plan.changes.values() for action in each.actions)
+        said = "No changes." if self.plan.is_empty else f"Plan: {add} to add, {change} to change, {destroy} to destroy."
+        return Page(said, html.output(html.line(html.tag("b", said))))
+
+    def _why(self, address: str) -> Page:
+        try:
+            return _shown(self.plan.why(address))
+        except Error as problem:
+            return _shown(problem)
+
+    def _view(self, waits: Waits, address: str | None) -> View:
+        try:
+            outlined = selection.named(waits, address)[:_MOST_OUTLINED] if address else []
+        except Error:  # it was picked under other settings
+            outlined = []
+        return View(highlight=outlined, secrets=self.secrets)
+
+
+def failure(problem: Error) -> Page:
+    """An error with its explanation."""
+    explanation = problem.explain()
+    return joined(_shown(problem), _shown(explanation)) if isinstance(explanation, Shown) else _shown(problem)
+
+
+def note(text: str) -> Page:
+    return Page(text, html.output(html.note(text)))
+
+
+def joined(*pages: Page) -> Page:
+    return Page("\n".join(page.text for page in pages), "".join(page.html for page in pages))
+
+
+def _drawn(waits: Waits, view: View) -> Page:
+    drawing = Drawing(waits, view)
+    return Page(drawing.text(), drawing.html())
+
+
+def _shown(subject: Shown | Error) -> Page:
+    bundle = subject._repr_mimebundle_()
+    return Page(bundle["text/plain"], bundle["text/html"])
