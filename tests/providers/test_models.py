@@ -3,7 +3,11 @@
 import pytest
 
 import tfnb
-from tfnb.providers import NothingFound, UnreadyProvider
+from tfnb.lang.scope import World
+from tfnb.lang.values import ObjectValue, Unknown
+from tfnb.providers import Catalog, NothingFound, UnreadyProvider
+from tfnb.providers.model import Request
+from tfnb.providers.stand_ins import ANSWERS
 
 WORKSPACE = """
 resource "azurerm_databricks_workspace" "a" {
@@ -92,7 +96,7 @@ def test_stand_ins_follow_the_provider_say_so_and_yield_to_mocks():
     assert outputs(text, mocks={"data.aws_availability_zones": {"names": ["z"]}}) == {"a": ["aws-cn", "z"]}
 
 
-@pytest.mark.parametrize("kind", sorted(tfnb.providers.stand_ins.ANSWERS))
+@pytest.mark.parametrize("kind", sorted(ANSWERS))
 def test_each_stand_in_gives_real_values(kind):
     found = outputs(f'data "{kind}" "a" {{}}\noutput "a" {{ value = data.{kind}.a }}')["a"]
     assert found
@@ -135,3 +139,29 @@ def test_local_file_writes_nothing_and_reads_what_is_there(tmp_path):
     output "a" { value = data.local_file.a.content }""")
     assert tfnb.load(tmp_path).plan().apply().outputs == {"a": "given"}
     assert not (tmp_path / "made.txt").exists()
+
+
+def test_a_seeded_result_is_owned_up_to():
+    text = 'resource "random_shuffle" "a" {\n input = ["a", "b"]\n %s\n}'
+    assert not tfnb.parse(text % "").plan().assumptions
+    assert "mocks=" in tfnb.parse(text % 'seed = "s"').plan().assumptions[0]
+
+
+def test_a_mark_inside_a_block_survives_apply():
+    config = tfnb.parse('resource "template_cloudinit_config" "a" {\n part { content = sensitive("a") }\n}')
+    assert config.plan(state=config.plan().apply().state).is_empty
+
+
+@pytest.mark.parametrize(("now", "vanished"), [(0, False), (2e9, True)])
+def test_a_rotation_that_has_passed_vanishes(now, vanished):
+    request = Request("time_rotating.a", World(tfnb.Semantics(), None, plan_time=now), None, ObjectValue({}))
+    prior = ObjectValue({"rotation_rfc3339": "2024-02-01T00:00:00Z"})
+    assert Catalog().resource("time_rotating").has_vanished(prior, request) is vanished
+
+
+@pytest.mark.parametrize(
+    ("settings", "missing"),
+    [({"region": Unknown()}, "region"), ({"region": Unknown(placeholder="p")}, None), ({"token": Unknown()}, None)],
+)
+def test_only_a_really_unknown_setting_that_is_needed_makes_a_provider_unready(settings, missing):
+    assert Catalog().unready("aws", ObjectValue(settings)) == missing

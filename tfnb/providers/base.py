@@ -102,7 +102,8 @@ class Resource(ResourceModel):
         results = {} if self._needs_placeholder(entries) else self.compute(known(arguments), request)
         values = {name: from_python(item) for name, item in results.items()}
         values |= self.mocks.find(request.address, arguments, self.schema) or {}
-        entries |= {name: values[name] for name in (*unsettled, *self.schema.blocks) if name in values}
+        rewritten = [name for name in self.schema.blocks if not has_sensitive(entries[name])]
+        entries |= {name: values[name] for name in (*unsettled, *rewritten) if name in values}
         return _typed_result(entries, self.schema, Unlisted(request.address, hex_digits(request, 6)))
 
     def _needs_placeholder(self, entries: dict[str, Value]) -> bool:

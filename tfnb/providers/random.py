@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import random
 import string
+from collections.abc import Iterable
 from decimal import Decimal
 
 from tfnb.errors import error, refusal
@@ -48,7 +49,10 @@ def _schema(arguments: dict[str, Field], results: dict[str, Field], version: int
 
 
 class _Random(Resource):
+    _met_seed = False
+
     def validate(self, config: ObjectValue) -> None:
+        self._met_seed |= not is_null(config.entries.get("seed"))
         check_whole_numbers(config, self.schema)
         for name in ("length", "byte_length", "result_count"):
             size = unmark(config.entries.get(name, 0))
@@ -57,6 +61,10 @@ class _Random(Resource):
 
     def forces_replacement(self, name: str, old: Value, new: Value) -> bool:
         return name != "keepers" or entries_differ(old, new)
+
+    def assumptions(self, action: str, changed: tuple[str, ...] = ()) -> Iterable[str]:
+        if self._met_seed and action in ("create", "replace"):
+            yield f"A {self.type} with a seed repeats itself, but not with the real result. Give that with mocks=."
 
 
 def _seeded(arguments: Plain, request: Request) -> random.Random:
