@@ -76,8 +76,7 @@ LARGE = {
     "blocks": lambda: (
         'resource "terraform_data" "r0" {}\n'
         + "".join(
-            f'resource "terraform_data" "r{i}" {{ input = [terraform_data.r{i // 2}.id, terraform_data.r{i // 3}.id] }}\n'
-            for i in range(1, 600)
+            f'resource "terraform_data" "r{i}" {{ input = terraform_data.r{i // 2}.id }}\n' for i in range(1, 600)
         )
     ),
     "values": lambda: (

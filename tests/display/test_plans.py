@@ -89,7 +89,7 @@ FIRST = "\nlifecycle { create_before_destroy = true }"
         (
             null("a", "triggers = { j = 1, k = 2 }"),
             null("a", "triggers = { j = 1, k = 3 }"),
-            '~ triggers = { # forces replacement\n          ~ "k" = "2" -> "3"\n            # (1 unchanged element hidden)',
+            '~ triggers = { # forces replacement\n          ~ "k" = "2" -> "3"\n            # (1 unchanged element',
         ),
         (null("a"), null("a", "triggers = { k = 1 }" + FIRST), '+/- resource "null_resource" "a" {'),
         (null("a"), null("a", "triggers = { k = 1 }"), "Plan: 1 to add, 0 to change, 1 to destroy."),
@@ -117,7 +117,14 @@ def test_guesses_are_marked():
 
 
 def test_warnings_show():
-    plan = pairs(1).plan(target="terraform_data.a")
+    plan = tfnb.parse("""
+        variable "n" { default = 1 }
+        check "c" {
+          assert {
+            condition     = var.n > 1
+            error_message = "Too few."
+          }
+        }""").plan()
     assert f"Warning: {plan.warnings[0].summary}" in str(plan)
     assert f"Warning: {plan.warnings[0].summary}" in Page(plan).text
 

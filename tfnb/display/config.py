@@ -11,7 +11,7 @@ from tfnb.errors import Source
 _MOST_FILES = 60
 _OPEN_LINES = 80  # a configuration longer than this starts collapsed
 _MOST_LINES = 2500  # in all files together
-_MOST_BYTES = 700_000
+_MOST_BYTES = 600_000
 
 
 def text(configuration: Configuration) -> str:

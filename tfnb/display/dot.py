@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from collections import Counter
 from html import escape
 
 from tfnb import dag
@@ -44,9 +45,8 @@ def statements(sketch: Sketch, direction: str, *, note: str = "") -> list[str]:
         else:
             lines.append(f"{names[number]} [{_box(sketch.boxes[number], down)}]" if step == "box" else "}")
     lines += [f"{names[arrow.source]} -> {names[arrow.target]}{_arrow(arrow, sketch, down)}" for arrow in sketch.arrows]
-    joined = {end for arrow in sketch.arrows for end in arrow[:2]}
-    if joined and (alone := [name for box, name in enumerate(names) if box not in joined]):
-        lines.append(f"{{ rank=max {' '.join(alone)} }}")  # what waits for nothing comes first
+    if first := _first_rank(sketch):
+        lines.append(f"{{ rank=max {' '.join(names[box] for box in first)} }}")
     if note:
         lines.append(
             f"graph [labelloc={'t' if down else 'b'} label=<{'<br/>'.join(map(label_text, note.splitlines()))}>]"
@@ -62,6 +62,14 @@ def label_text(text: str) -> str:
 def text_width(text: str, size: float) -> float:
     wide = 0 if text.isascii() else sum(unicodedata.east_asian_width(char) in "WF" for char in text)
     return (len(text) + wide) * size * theme.CHARACTER_WIDTH
+
+
+def _first_rank(sketch: Sketch) -> list[int]:
+    """Graphviz would draw a box without arrows last. It belongs beside one that waits for nothing."""
+    waiting, awaited = {arrow.source for arrow in sketch.arrows}, Counter(arrow.target for arrow in sketch.arrows)
+    alone = [box for box in range(len(sketch.boxes)) if box not in waiting and box not in awaited]
+    starts = [box for box, _ in awaited.most_common() if box not in waiting]
+    return [starts[0], *alone] if starts and alone else []
 
 
 def _sideways_order(sketch: Sketch) -> list[int]:

@@ -50,9 +50,8 @@ def _blocks(instances: Instances, drawing: Drawing) -> tuple[list[str], list[str
     blocks = [block for block, members in instances.items() if members or drawing.view.empty]
     notes = []
     if empty := [block for block, members in instances.items() if not members and not drawing.view.empty]:
-        notes.append(
-            f"Not shown: {words.count(len(empty), 'block')} with no instances: {words.listing(empty, 3)}. See .view(empty=True)."
-        )
+        hidden = f"{words.count(len(empty), 'block')} with no instances"
+        notes.append(f"Not shown: {hidden} ({words.listing(empty, 3)}). See .view(empty=True).")
     if len(blocks) > _MOST_BLOCKS:
         notes.append(f"Not shown: {words.count(len(blocks) - _MOST_BLOCKS, 'more block')}. See expansion.instances.")
     return blocks[:_MOST_BLOCKS], notes

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import NamedTuple
 
 from tfnb.display import html, theme, words
 from tfnb.display.theme import Tone
+
+_MOST_BYTES = 40_000
 
 
 class Piece(NamedTuple):
@@ -29,6 +30,11 @@ def coloured(lines: Iterable[Line]) -> str:
 
 def bounded(lines: Iterable[Line], most: int, rest: str) -> list[Line]:
     """The first lines, each of a readable length. `rest` says where to find the others."""
-    taken = list(islice(lines, most + 1))
-    shown = [[Piece(words.clip(text, 240), tone) for text, tone in line] for line in taken[:most]]
-    return [*shown, [Piece(f"… cut short; {rest}", theme.GREY)]] if len(taken) > most else shown
+    shown: list[Line] = []
+    budget = _MOST_BYTES
+    for line in lines:
+        if len(shown) == most or budget < 0:
+            return [*shown, [Piece(f"… cut short; {rest}", theme.GREY)]]
+        shown.append([Piece(words.clip(text, 240), tone) for text, tone in line])
+        budget -= sum(words.size(html.escape(piece.text)) for piece in shown[-1])
+    return shown

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from tfnb.addresses import Address, quote
@@ -36,10 +37,6 @@ class Secrets:
     def __init__(self, strings: Iterable[str] = (), spans: Iterable[Span] = ()) -> None:
         self._strings = frozenset(strings) - {""}
         self._spans = tuple(spans)
-        self._spellings = {form for text in self._strings if len(text) >= _SHORTEST for form in _spellings(text)}
-        self._lengths: dict[str, set[int]] = defaultdict(set)  # of the spellings, by how they start
-        for spelling in self._spellings:
-            self._lengths[spelling[:_SHORTEST]].add(len(spelling))
         self._sources: dict[Source, tuple[Source, list[Range]]] = {}
 
     def __or__(self, other: Secrets) -> Secrets:
@@ -110,6 +107,18 @@ class Secrets:
             range=self.span(diagnostic.range) if diagnostic.range else None,
             address=diagnostic.address and self.address(diagnostic.address),
         )
+
+    @cached_property
+    def _spellings(self) -> set[str]:
+        return {form for text in self._strings if len(text) >= _SHORTEST for form in _spellings(text)}
+
+    @cached_property
+    def _lengths(self) -> dict[str, set[int]]:
+        """Those of the spellings, by how they start."""
+        lengths: dict[str, set[int]] = defaultdict(set)
+        for spelling in self._spellings:
+            lengths[spelling[:_SHORTEST]].add(len(spelling))
+        return lengths
 
     def _found(self, text: str) -> Iterator[Range]:
         few = len(self._lengths) < len(text)

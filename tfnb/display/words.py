@@ -1,5 +1,6 @@
 """Small pieces of English, and ways to keep text short."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 
@@ -41,11 +42,16 @@ def engine(rules: Semantics) -> str:
     return f"{rules.name} (hypothetical)" if rules.hypothetical else f"Terraform {rules.name}"
 
 
+def size(text: str) -> int:
+    """The most bytes that it can take in a notebook file."""
+    return len(json.dumps(text))
+
+
 def within(parts: Iterable[str], budget: int) -> list[str]:
     """As many of the first parts as fit in so many bytes."""
     taken = []
     for part in parts:
-        budget -= len(part.encode(errors="replace")) + 1
+        budget -= size(part)
         if budget < 0:
             break
         taken.append(part)
