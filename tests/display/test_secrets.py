@@ -113,3 +113,11 @@ def test_a_short_secret_is_masked_only_as_a_whole_value():
     mask = Secrets(["ab"])
     assert mask.hides("ab") and not mask.hides("table")
     assert mask.text('a table, not "ab"') == f"a table, not {MASK}"
+
+
+def test_an_error_during_apply_is_masked():
+    text = VARIABLE + 'resource "terraform_data" "a" { input = var.p }\n'
+    text += 'resource "terraform_data" "b" { input = tonumber(terraform_data.a.output) }'
+    run = tfnb.parse(text).plan(variables={"p": "hunter2"}).apply()
+    assert MASK in run.errors[0].detail
+    assert "hunter2" not in everything(run) + repr(run.errors)

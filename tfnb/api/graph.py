@@ -143,7 +143,7 @@ class Graph(Shown):
         if self._waits.level == "blocks" and self._plan:
             view = selection.with_planned_actions(view, self._plan)
         elif self._waits.level == "blocks" and ("empty" in self._settings or self._has_many_blocks()):
-            view = replace(view, empty_blocks=self._empty_blocks())
+            view = replace(view, empty_blocks=self._empty_blocks(), empty_when="under the default variables")
         return Drawing(self._waits, view)
 
     def _has_many_blocks(self) -> bool:

@@ -39,11 +39,12 @@ class Run(Shown):
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:
-        return self._record.errors
+        """Sensitive values in them are masked."""
+        return tuple(self._secrets.diagnostic(error) for error in self._record.errors)
 
     @property
     def warnings(self) -> tuple[Diagnostic, ...]:
-        return self._record.warnings
+        return tuple(self._secrets.diagnostic(warning) for warning in self._record.warnings)
 
     @property
     def events(self) -> tuple[Event, ...]:

@@ -26,7 +26,7 @@ _PHRASES: dict[object, str] = {
 _REASONS = {
     "read_because_config_unknown": "config refers to values not yet known",
     "read_because_dependency_pending": "depends on a resource or a module with changes pending",
-    "read_because_check_nested_block": "config will be reloaded to verify a check block",
+    "read_because_check_nested": "config will be reloaded to verify a check block",
     "delete_because_no_resource_config": "because {name} is not in configuration",
     "delete_because_no_module": "because {module} is not in configuration",
     "delete_because_no_move_target": "because {previous} was moved to {address}, which is not in configuration",

@@ -48,9 +48,7 @@ def statements(sketch: Sketch, direction: str, *, note: str = "") -> list[str]:
     if first := _first_rank(sketch):
         lines.append(f"{{ rank=max {' '.join(names[box] for box in first)} }}")
     if note:
-        lines.append(
-            f"graph [labelloc={'t' if down else 'b'} label=<{'<br/>'.join(map(label_text, note.splitlines()))}>]"
-        )
+        lines.append(f"graph [labelloc=b label=<{'<br/>'.join(map(label_text, note.splitlines()))}>]")
     return [f"\t{line}\n" for line in lines]
 
 

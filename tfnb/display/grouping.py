@@ -116,7 +116,8 @@ def _visible(waits: Waits, view: View, pinned: set[str]) -> tuple[list[Node], li
         hidden.append(Hidden(", ".join(words.count(folded[noun], noun) for noun in sorted(folded)), "fold=False"))
     if empty:
         names = f" ({words.listing(sorted(empty))})" if len(empty) <= 3 else ""
-        hidden.append(Hidden(f"{words.count(len(empty), 'block')} with no instances{names}", "empty=True"))
+        what = f"{words.count(len(empty), 'block')} with no instances {view.empty_when}".rstrip()
+        hidden.append(Hidden(what + names, "empty=True"))
     if unchanged:
         hidden.append(Hidden(f"{unchanged:,} with nothing to do", "changed=False"))
     return shown, hidden

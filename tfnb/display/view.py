@@ -28,5 +28,6 @@ class View:
 
     actions: Mapping[str, str] = field(default_factory=dict)  # keys of `theme.ACTIONS`, for nodes that carry none
     empty_blocks: Collection[str] = ()
+    empty_when: str = ""  # what their being empty rests on
     outside: int = 0  # how many nodes a focus has cut away
     secrets: Secrets = NO_SECRETS
