@@ -117,7 +117,15 @@ def test_a_short_secret_is_masked_only_as_a_whole_value():
 
 def test_an_error_during_apply_is_masked():
     text = VARIABLE + 'resource "terraform_data" "a" { input = var.p }\n'
-    text += 'resource "terraform_data" "b" { input = tonumber(terraform_data.a.output) }'
+    text += """
+        resource "terraform_data" "b" {
+          lifecycle {
+            precondition {
+              condition     = terraform_data.a.output == ""
+              error_message = "Got ${terraform_data.a.output}."
+            }
+          }
+        }"""
     run = tfnb.parse(text).plan(variables={"p": "hunter2"}).apply()
     assert MASK in run.errors[0].detail
     assert "hunter2" not in everything(run) + repr(run.errors)
