@@ -64,7 +64,7 @@ class TerraformMagics(Magics):
         self._names: dict[str, object] = shell.user_ns
         self._drafts: dict[str, _Draft] = {}
 
-    @no_var_expand  # type: ignore[untyped-decorator]
+    @no_var_expand
     @cell_magic
     def tf(self, line: str, cell: str) -> None:
         """%%tf NAME [FILE]

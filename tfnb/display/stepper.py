@@ -149,7 +149,10 @@ class Replay:
         by_blockers = defaultdict(list)
         for name in soonest:
             by_blockers[self._listed(self.blockers(name, step))].append(name)
-        rows = [f"{self._listed(waiting)} on {blockers}" for blockers, waiting in by_blockers.items()]
+        rows = [
+            f"{self._listed(waiting)} {'waits' if len(waiting) == 1 else 'wait'} for {blockers}"
+            for blockers, waiting in by_blockers.items()
+        ]
         rows += [f"… and {len(names) - len(soonest):,} more"] if len(names) > len(soonest) else []
         return [("blocked", row) for row in rows]
 

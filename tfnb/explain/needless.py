@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 from tfnb import dag
 from tfnb.engine.expansion import make_expansion
+from tfnb.engine.plan import make_plan
 from tfnb.engine.plan_record import PlanRecord
 from tfnb.errors import Error
 from tfnb.graphs.model import Waits
@@ -39,10 +41,8 @@ class NeedlessWaits(Container[tuple[str, str]]):
     def __contains__(self, pair: object) -> bool:
         assert isinstance(pair, tuple)
         waiting, awaited = pair
-        graph = self._reference.order
-        if waiting not in graph.nodes or awaited not in graph.nodes:
-            graph = self._all_new  # the reference has nothing to do there, but a value may still flow
-        if waiting not in graph.nodes or awaited not in graph.nodes:
+        graph = next((graph for graph in self._graphs() if waiting in graph.nodes and awaited in graph.nodes), None)
+        if graph is None:
             return False
         if (graph, waiting) not in self._upstream:
             self._upstream[graph, waiting] = graph.upstream([waiting])
@@ -55,10 +55,18 @@ class NeedlessWaits(Container[tuple[str, str]]):
                 pairs = ((name, awaited) for awaited in awaited_operations(self._order, name))
                 yield from (pair for pair in pairs if pair in self)
 
+    def _graphs(self) -> Iterator[Waits]:
+        """Where the reference has nothing to do, a value may still flow. Graphs of every instance tell if one does."""
+        yield self._reference.order
+        yield from self._of_everything
+
     @cached_property
-    def _all_new(self) -> Waits:
-        options = replace(self._reference.options, targets=(), replace=(), destroy=False)
-        try:
-            return make_expansion(self._reference.configuration, options).graph
-        except Error:
-            return Waits(options.rules, "instances")
+    def _of_everything(self) -> list[Waits]:
+        """The order of creating it all, and that of destroying it all."""
+        configuration, options = self._reference.configuration, replace(self._reference.options, targets=(), replace=())
+        graphs = []
+        with suppress(Error):
+            graphs.append(make_expansion(configuration, replace(options, destroy=False)).graph)
+        with suppress(Error):
+            graphs.append(make_plan(configuration, replace(options, destroy=True)).order)
+        return graphs

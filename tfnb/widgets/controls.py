@@ -11,7 +11,7 @@ from typing import Any
 import ipywidgets
 import traitlets
 
-from tfnb.config.model import Configuration, Variable
+from tfnb.config.model import Configuration, ModuleCall, Resource, Variable
 from tfnb.display import words
 from tfnb.display.secrets import Secrets
 from tfnb.errors import Error, did_you_mean, error
@@ -20,11 +20,11 @@ from tfnb.lang.evaluate import evaluate_constant
 from tfnb.lang.plain import from_python, to_python
 from tfnb.lang.references import references
 from tfnb.lang.syntax import Call
+from tfnb.widgets.frame import TIGHT, checkbox
 
 _MOST_INFERRED = 6
 _MOST_KEYS = 12
 _LARGEST_COUNT = 50  # a larger default is more likely a port or a size, and gets a box to type in
-_LABEL = {"description_width": "initial"}
 _STARTS: dict[types.Type, object] = {types.NUMBER: 1, types.BOOL: False, types.STRING: "", types.DYNAMIC: None}
 
 
@@ -35,10 +35,7 @@ class KeyPicker(ipywidgets.HBox):  # type: ignore[misc]
 
     def __init__(self, name: str, items: Sequence[Any] | Mapping[str, Any], ticked: Collection[Any]) -> None:
         self.items = items
-        self._boxes = [
-            ipywidgets.Checkbox(item in ticked, description=label(item), indent=False, layout={"width": "auto"})
-            for item in items
-        ]
+        self._boxes = [checkbox(label(item), item in ticked) for item in items]
         layout = {"flex_flow": "row wrap", "grid_gap": "0 8px"}
         super().__init__([ipywidgets.Label(name), *self._boxes], layout=layout)
         self._setting = False
@@ -62,7 +59,7 @@ def value_of(control: ipywidgets.Widget) -> object:
     """What a control gives its variable."""
     if isinstance(control, KeyPicker) and isinstance(control.items, Mapping):
         return {key: item for key, item in control.items.items() if key in control.value}
-    return control.value
+    return round(control.value, 12) if isinstance(control, ipywidgets.FloatSlider) else control.value
 
 
 def label(value: object) -> str:
@@ -85,7 +82,8 @@ def make_controls(
         controls[name] = _offered(declared[name], offer, starts.get(name))
     for variable in _by_interest(configuration) if infer else ():
         start = starts.get(variable.name, _first_value(variable))
-        hidden = variable.sensitive or secrets.value(from_python(start)) != from_python(start)
+        spelled = json.dumps(start, ensure_ascii=False)
+        hidden = variable.sensitive or secrets.text(spelled) != spelled
         wanted = len(controls) < _MOST_INFERRED or variable.name not in starts
         if wanted and not hidden and variable.name not in controls and (control := _inferred(variable, start)):
             controls[variable.name] = control
@@ -95,7 +93,7 @@ def make_controls(
 def _by_interest(configuration: Configuration) -> list[Variable]:
     """Those that a count or for_each names come first. One that chose a module's source cannot change."""
     root = configuration.root
-    blocks = [*root.resources.values(), *root.calls.values()]
+    blocks: list[Resource | ModuleCall] = [*root.resources.values(), *root.calls.values()]
     repetitions = [block.count or block.for_each for block in blocks]
     named = {reference.name for expression in repetitions if expression for reference in references(expression)}
     free = [variable for variable in root.variables.values() if variable.name not in configuration.used_by_sources]
@@ -125,12 +123,12 @@ def _allowed(variable: Variable) -> Iterator[list[Any]]:
 
 
 def _inferred(variable: Variable, start: object) -> ipywidgets.Widget | None:
-    common = {"value": start, "description": variable.name, "style": _LABEL}
+    common = {"value": start, "description": variable.name, "style": TIGHT}
     if start in (allowed := next(_allowed(variable), [])):
         return _choice(variable.name, [(label(value), value) for value in allowed], start)
     match start:
         case bool():
-            return ipywidgets.Checkbox(**common, indent=False, layout={"width": "auto"})
+            return checkbox(variable.name, start)
         case int() if 0 <= start <= _LARGEST_COUNT:
             return ipywidgets.IntSlider(**common, max=max(10, 2 * start))
         case int() | float() if abs(start) < 2**53:  # a browser would round a larger one
@@ -146,7 +144,7 @@ def _has_keys(variable: Variable, start: list[Any] | dict[str, Any]) -> bool:
     """Its parts can be left out one by one, and told apart."""
     if isinstance(_type(variable), types.ObjectType | types.TupleType):
         return False
-    return len(set(map(label, start))) == len(start)
+    return len(set(map(repr, start))) == len(start)
 
 
 def _offered(variable: Variable, offer: object, start: Any) -> ipywidgets.Widget:
@@ -193,12 +191,12 @@ def _slider(variable: Variable, offer: tuple[float, ...], start: object) -> ipyw
         raise _unsuitable(variable, f"A range is (lowest, highest) or (lowest, highest, step), not {offer}.")
     value = min(max(start, low), high) if isinstance(start, int | float) else low
     slider = ipywidgets.IntSlider if whole else ipywidgets.FloatSlider
-    return slider(value=value, min=low, max=high, step=step, description=variable.name, style=_LABEL)
+    return slider(value=value, min=low, max=high, step=step, description=variable.name, style=TIGHT)
 
 
 def _choice(name: str, options: list[tuple[str, object]], start: object) -> ipywidgets.Dropdown:
     index = next((index for index, (_, value) in enumerate(options) if value == start), 0)
-    return ipywidgets.Dropdown(options=options, index=index, description=name, style=_LABEL, layout={"width": "auto"})
+    return ipywidgets.Dropdown(options=options, index=index, description=name, style=TIGHT, layout={"width": "auto"})
 
 
 def _unsuitable(variable: Variable, advice: str) -> Error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -24,11 +24,10 @@ from tfnb.lang.plain import from_python, to_python
 from tfnb.semantics import Semantics
 from tfnb.widgets import views
 from tfnb.widgets.controls import label, make_controls, value_of
-from tfnb.widgets.frame import Frame, Page, button, row
+from tfnb.widgets.frame import TIGHT, Frame, Page, button, checkbox, row
 from tfnb.widgets.views import VIEWS, Scene
 
-_LABEL = {"description_width": "initial"}
-_NO_ADDRESS = ("(none)", None)
+_NO_ADDRESS = ("pick an address", "")
 
 
 class Explorer(Frame):
@@ -61,17 +60,21 @@ class Explorer(Frame):
         ) | secrets.of_state(snapshot_of(self._planning.get("state")))
         self.controls = make_controls(config._configuration, offers, starts, self._secrets, infer)
         self.engine = _engine_switch(engines, engine)
-        self.view = _switch([(name, name) for name in VIEWS], view, "view")
+        self.view = _switch([(name, name) for name in VIEWS], view)
         slots = self._applying.get("parallelism", 10)
-        self.parallelism = ipywidgets.IntSlider(slots, 1, max(20, slots), description="parallelism", style=_LABEL)
-        self.address = ipywidgets.Dropdown(options=[_NO_ADDRESS], description="why", style=_LABEL)
-        self.target = _checkbox("target it", False)
-        self.destroy = _checkbox("destroy", self._planning.get("destroy", False))
+        self.parallelism = ipywidgets.IntSlider(slots, 1, max(20, slots), description="parallelism", style=TIGHT)
+        self.address = ipywidgets.Dropdown(options=[_NO_ADDRESS], description="why", style=TIGHT)
+        self.target = checkbox("target it", False)
+        self.destroy = checkbox("destroy", self._planning.get("destroy", False))
         self.apply_button = button("Apply", "Apply this plan, and plan again from its state", button_style="primary")
         self.reset_button = button("Reset", "Forget what was applied")
         actions = ipywidgets.HBox([self.apply_button, self.reset_button])
-        rows = [row(*self.controls.values()), row(self.engine, self.parallelism)]
-        super().__init__([*rows, row(self.view), row(self.address, self.target, self.destroy, actions)])
+        rows = [
+            row(*self.controls.values()),
+            _labelled("engine", self.engine),
+            _labelled("view", self.view, self.parallelism),
+        ]
+        super().__init__([*rows, row(self.address, self.target, self.destroy, actions)])
 
         self.state: State | None = self._planning.get("state")
         self._history: list[Page] = []  # what to say of the last Apply
@@ -92,13 +95,13 @@ class Explorer(Frame):
 
     def _forget(self) -> None:
         """What is cached holds for one state."""
-        self._scenes = lru_cache(maxsize=8)(self._new_scene)
+        self._scenes = lru_cache(maxsize=4)(self._new_scene)
         self._pages = lru_cache(maxsize=128)(self._new_page)
         self._addresses = lru_cache(maxsize=128)(lambda setting: self._scenes(setting).addresses)
 
     def _setting(self) -> _Setting:
         values = {name: value_of(control) for name, control in self.controls.items()}
-        target = self.address.value if self.target.value else None
+        target = self.address.value if self.target.value else ""
         return _Setting(repr(values), self.engine.value, target, self.destroy.value, values)
 
     def _scene(self) -> Scene:
@@ -110,7 +113,7 @@ class Explorer(Frame):
         planning |= {"target": [setting.target]} if setting.target else {}
         return Scene(self._config, planning, self._applying, self._secrets)
 
-    def _new_page(self, setting: _Setting, view: str, parallelism: int, address: str | None) -> Page:
+    def _new_page(self, setting: _Setting, view: str, parallelism: int, address: str) -> Page:
         return views.joined(*self._history, self._scenes(setting).page(view, parallelism, address))
 
     def _show(self, _: object = None) -> None:
@@ -186,7 +189,7 @@ class _Setting:
 
     spelled: str  # `values`, in a form that can be hashed
     rules: Semantics
-    target: str | None
+    target: str
     destroy: bool
     values: Mapping[str, object] = field(compare=False)
 
@@ -215,9 +218,12 @@ def _starting_values(config: Config, planning: Mapping[str, Any]) -> dict[str, A
     starts = {}
     for name, variable in configuration.root.variables.items():
         alone = replace(configuration, root=replace(configuration.root, variables={name: variable}), used_by_sources={})
-        with suppress(Error):
-            own = {name: given[name]} if name in given else {}
+        own = {name: given[name]} if name in given else {}
+        try:
             starts[name] = to_python(root_values(alone, own, planning.get("var_files", ()))[name])
+        except Error as problem:
+            if problem.diagnostics[0].summary != "No value for required variable":
+                starts[name] = None  # no control is inferred, so the mistake shows in the picture
     return starts
 
 
@@ -226,15 +232,16 @@ def _engine_switch(engines: Iterable[Engine] | Mapping[str, Engine], engine: Eng
     if engine is None:
         start = Semantics() if Semantics() in offered.values() else next(iter(offered.values()))
     else:
-        start = offered[engine] if engine in offered else arguments.rules_of(engine)
+        start = offered[engine] if isinstance(engine, str) and engine in offered else arguments.rules_of(engine)
     offered |= {} if start in offered.values() else {start.name: start}
     options = [(name + " (hypothetical)" * rules.hypothetical, rules) for name, rules in offered.items()]
-    return _switch(options, start, "engine")
+    return _switch(options, start)
 
 
-def _switch(options: list[tuple[str, Any]], value: object, description: str) -> ipywidgets.Widget:
-    return ipywidgets.ToggleButtons(options=options, value=value, tooltip=description, style={"button_width": "auto"})
+def _switch(options: list[tuple[str, Any]], value: object) -> ipywidgets.Widget:
+    return ipywidgets.ToggleButtons(options=options, value=value, style={"button_width": "auto"})
 
 
-def _checkbox(description: str, value: bool) -> ipywidgets.Checkbox:
-    return ipywidgets.Checkbox(value, description=description, indent=False, layout={"width": "auto"})
+def _labelled(name: str, *controls: ipywidgets.Widget) -> ipywidgets.HBox:
+    """ToggleButtons would put its own description on a line above."""
+    return row(ipywidgets.Label(name, layout={"width": "44px"}), *controls)

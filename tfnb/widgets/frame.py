@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import ipywidgets
-from IPython.display import publish_display_data
+from IPython.display import display
 
 from tfnb.display import html
+
+TIGHT = {"description_width": "initial"}  # a control's style, so that its label is never cut short
 
 # In an untrusted notebook, JupyterLab shows a widget's text/html. In a trusted one whose kernel has gone, it shows
 # "model not found" instead. So a spare picture follows, hidden unless this style finds a dead widget just before it.
@@ -48,8 +50,7 @@ class Frame(ipywidgets.VBox):  # type: ignore[misc]
     def _ipython_display_(self) -> None:
         bundle = self._repr_mimebundle_()
         spare = f'{_SPARE_STYLE}<div class="tfnb-spare" style="display:none">{bundle["text/html"]}</div>'
-        publish_display_data(bundle)
-        publish_display_data({"text/html": spare})
+        display(bundle, {"text/html": spare}, raw=True)  # type: ignore[no-untyped-call]
 
 
 def row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
@@ -58,3 +59,7 @@ def row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
 
 def button(text: str, tooltip: str, **traits: Any) -> ipywidgets.Button:
     return ipywidgets.Button(description=text, tooltip=tooltip, layout={"width": "auto"}, **traits)
+
+
+def checkbox(text: str, value: bool) -> ipywidgets.Checkbox:
+    return ipywidgets.Checkbox(value, description=text, indent=False, layout={"width": "auto"})

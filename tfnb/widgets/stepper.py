@@ -8,7 +8,7 @@ import ipywidgets
 
 from tfnb.api.run import Run
 from tfnb.display.stepper import Replay
-from tfnb.widgets.frame import Frame, Page, button, row
+from tfnb.widgets.frame import TIGHT, Frame, Page, button, row
 
 _PAUSE = 900  # milliseconds between steps while playing
 
@@ -20,7 +20,7 @@ class Stepper(Frame):
         self._replay = Replay(run._plan.order, run._record, run._secrets)
         self._page = lru_cache(maxsize=64)(self._replay.page)
         last = len(self._replay.moments) - 1
-        self.slider = ipywidgets.IntSlider(max=last, description="step", style={"description_width": "initial"})
+        self.slider = ipywidgets.IntSlider(max=last, description="step", style=TIGHT)
         self.play = ipywidgets.Play(max=last, interval=_PAUSE, show_repeat=False)
         self.back = button("Back", "One step back", icon="step-backward")
         self.forward = button("Forward", "One step forward", icon="step-forward")

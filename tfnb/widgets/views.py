@@ -16,12 +16,14 @@ from tfnb.api.run import Run
 from tfnb.api.shown import Shown
 from tfnb.display import html, selection, words
 from tfnb.display.graph import Drawing
+from tfnb.display.grouping import FOLDED
 from tfnb.display.plan import tally
 from tfnb.display.secrets import Secrets
 from tfnb.display.view import View
-from tfnb.engine.records import DELETE, NO_OP
+from tfnb.engine.records import NO_OP
 from tfnb.errors import Error
 from tfnb.graphs.model import Node, Waits
+from tfnb.graphs.operations import unchanged_name
 from tfnb.widgets.frame import Page
 
 VIEWS = ("graph", "instances", "plan", "timeline")
@@ -47,7 +49,8 @@ class Scene:
         fail = [name for name in self.applying.get("fail", ()) if name not in self._not_run]
         return self.plan.apply(**{**self.applying, "fail": fail, "parallelism": parallelism})
 
-    def page(self, view: str, parallelism: int, address: str | None) -> Page:
+    def page(self, view: str, parallelism: int, address: str) -> Page:
+        """`address` is the one to outline and explain, or empty."""
         try:
             if view == "timeline":
                 shown = self._timeline(parallelism)
@@ -91,9 +94,9 @@ class Scene:
                 names |= {node.address, node.block + suffix, resource}
         return [name for name in fail if name not in names]
 
-    def _graph(self, address: str | None) -> Page:
+    def _graph(self, address: str) -> Page:
         waits = self.config.graph(engine=self.planning["engine"], state=self.planning.get("state"))._waits
-        view = self._view(waits, address and without_keys(address))
+        view = self._view(waits, without_keys(address))
         try:
             blocks = self._expansion._record.instances
             if self._is_fresh:
@@ -103,37 +106,29 @@ class Scene:
             else:
                 view = selection.with_planned_actions(view, self.plan._record)
         except Error as problem:  # the graph is still worth seeing
-            return joined(_drawn(waits, view), failure(problem))
-        return _drawn(waits, replace(view, empty=len(blocks) <= _FEW_BLOCKS))
+            return joined(_drawn("Graph", waits, view), failure(problem))
+        return _drawn("Graph", waits, replace(view, empty=len(blocks) <= _FEW_BLOCKS))
 
-    def _instances(self, address: str | None) -> Page:
-        record = self._expansion._record
-        waits, actions = record.graph, {}
-        if not self._is_fresh:
-            waits = waits.only(waits.nodes)
-            for name, change in self.plan._record.changes.items():
-                if change.actions != NO_OP:
-                    actions[name] = ",".join(change.actions)
-                if change.actions == DELETE and name not in waits.nodes:
-                    module = module_prefix(change.address.module)[:-1]
-                    waits.add(Node(name, "resource", None, module, change.address.block, "delete"))
-        empty = {block for block, found in record.instances.items() if not found} - {
-            node.block for node in waits.nodes.values() if node.action
-        }
-        view = replace(self._view(waits, address), actions=actions, empty_blocks=empty)
-        return _drawn(waits, view) if self._is_fresh else joined(self._verdict(), _drawn(waits, view))
+    def _instances(self, address: str) -> Page:
+        if self._is_fresh:
+            record = self._expansion._record
+            empty = {block for block, found in record.instances.items() if not found}
+            return _drawn("Instances", record.graph, replace(self._view(record.graph, address), empty_blocks=empty))
+        # Once there is a state, the question is what happens to each instance, and in which order.
+        order = self.plan._record.order
+        waits = order.only(order.nodes)
+        for name, change in self.plan._record.changes.items():
+            if change.actions == NO_OP and unchanged_name(name) not in waits.nodes:
+                module = module_prefix(change.address.module)[:-1]
+                waits.add(Node(name, "unchanged", change.span, module, change.address.block))
+        return _drawn("Instances", waits, self._view(waits, address), _verdict(self.plan))
 
-    def _plan(self, address: str | None) -> Page:
+    def _plan(self, address: str) -> Page:
         return _shown(self.plan)
 
     def _timeline(self, parallelism: int) -> Page:
         notes = [note(f'fail names "{name}", which this plan does not run.') for name in self._not_run]
         return joined(*notes, _shown(self.run(parallelism)))
-
-    def _verdict(self) -> Page:
-        add, change, destroy = tally(action for each in self.plan.changes.values() for action in each.actions)
-        said = "No changes." if self.plan.is_empty else f"Plan: {add} to add, {change} to change, {destroy} to destroy."
-        return Page(said, html.output(html.line(html.tag("b", said))))
 
     def _why(self, address: str) -> Page:
         try:
@@ -141,7 +136,7 @@ class Scene:
         except Error as problem:
             return _shown(problem)
 
-    def _view(self, waits: Waits, address: str | None) -> View:
+    def _view(self, waits: Waits, address: str) -> View:
         try:
             outlined = selection.named(waits, address)[:_MOST_OUTLINED] if address else []
         except Error:  # it was picked under other settings
@@ -163,9 +158,18 @@ def joined(*pages: Page) -> Page:
     return Page("\n".join(page.text for page in pages), "".join(page.html for page in pages))
 
 
-def _drawn(waits: Waits, view: View) -> Page:
+def _drawn(title: str, waits: Waits, view: View, fact: str = "") -> Page:
     drawing = Drawing(waits, view)
-    return Page(drawing.text(), drawing.html())
+    size = sum(node.kind not in FOLDED for node in waits.nodes.values())
+    fact = fact or words.count(size, waits.level.removesuffix("s"))
+    lines = [f"{title}: {fact}, {words.engine(waits.rules)}", *(f"  {line}" for line in drawing.facts())]
+    page = html.card(title, [html.escape(fact), html.engine(waits.rules)], drawing.figure())
+    return Page("\n".join(filter(None, [*lines, drawing.hidden()])), page)
+
+
+def _verdict(plan: Plan) -> str:
+    add, change, destroy = tally(action for each in plan.changes.values() for action in each.actions)
+    return "no changes" if plan.is_empty else f"{add} to add, {change} to change, {destroy} to destroy"
 
 
 def _shown(subject: Shown | Error) -> Page:
