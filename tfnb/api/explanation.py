@@ -1,0 +1,188 @@
+"""Why something happened, and what to do about it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from tfnb.api.config import Config
+from tfnb.api.shown import Shown
+from tfnb.api.steps import step
+from tfnb.config.model import Configuration
+from tfnb.engine.plan_record import PlanRecord
+from tfnb.engine.records import Options
+from tfnb.errors import Error, error
+from tfnb.graphs.model import Loop, Waits
+
+if TYPE_CHECKING:
+    from tfnb.display.secrets import Secrets
+    from tfnb.explain.fixes.trial import Remedy
+    from tfnb.explain.story import Story
+
+
+@dataclass(frozen=True)
+class Step:
+    """One cause in a chain. Sensitive values are masked."""
+
+    address: str
+    file: str | None
+    line: int | None
+    expression: str  # as written
+    rule: str  # in one sentence
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.rule}" if self.file else self.rule
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fix(Shown):
+    """A change that tfnb has tried: `fix.config.plan(**fix.options)`, with your other options, lacks the symptom."""
+
+    _remedy: Remedy
+    _secrets: Secrets
+
+    @property
+    def title(self) -> str:
+        return self._secrets.text(self._remedy.proposal.title)
+
+    @property
+    def note(self) -> str:
+        """What the fix costs, or what to do next."""
+        return self._secrets.text(self._remedy.proposal.note)
+
+    @cached_property
+    def diff(self) -> str:
+        """A unified diff, with sensitive values masked. It is empty when the fix is only `options`."""
+        from tfnb.display.explanation import diff
+
+        return diff(self._remedy, self._secrets)
+
+    @cached_property
+    def config(self) -> Config:
+        """The fixed configuration, in memory. No file is written."""
+        return Config(self._remedy.configuration)
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        """Options for `plan`, such as `target`."""
+        targets = list(self._remedy.proposal.targets)
+        return MappingProxyType({"target": targets} if targets else {})
+
+    def __repr__(self) -> str:
+        from tfnb.display.explanation import fix_text
+
+        return fix_text(self._remedy, self._secrets)
+
+    def _repr_html_(self) -> str:
+        from tfnb.display.explanation import fix_page
+
+        return fix_page(self._remedy, self._secrets)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation(Shown):
+    """A chain of causes. `str()` tells it, with file:line at each step, and then gives the fixes."""
+
+    _story: Story
+    _configuration: Configuration | None
+    _options: Options | None = None
+    _plan: PlanRecord | None = None
+
+    @property
+    def summary(self) -> str:
+        """What is being explained, in one sentence."""
+        return self._secrets.text(self._story.headline)
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """From the symptom back to its first cause. There are none when one thing does not wait for another."""
+        from tfnb.display.explanation import expression, sentence
+
+        secrets = self._secrets
+        return tuple(
+            Step(
+                secrets.address(link.address),
+                link.range.file if link.range else None,
+                link.range.line if link.range else None,
+                expression(link, secrets),
+                sentence(link, secrets),
+            )
+            for link in self._story.links
+        )
+
+    @property
+    def culprit(self) -> Step | None:
+        """The step to look at first."""
+        return self.steps[self._story.culprit] if self.steps else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What follows from the steps, such as whether a wait is real."""
+        return tuple(map(self._secrets.text, self._story.notes))
+
+    @cached_property
+    def fixes(self) -> tuple[Fix, ...]:
+        """Those that tfnb has tried and seen to work, source edits first."""
+        return tuple(Fix(remedy, self._secrets) for remedy in self._remedies)
+
+    @cached_property
+    def _remedies(self) -> list[Remedy]:
+        with step():
+            return self._story.trial.remedies(self._story.proposers) if self._story.trial else []
+
+    @cached_property
+    def _secrets(self) -> Secrets:
+        from tfnb.display import secrets
+
+        return secrets.of_plan(self._plan) if self._plan else secrets.of_inputs(self._configuration, self._options)
+
+    def __repr__(self) -> str:
+        from tfnb.display.explanation import text
+
+        return text(self._story, self._remedies, self._secrets)
+
+    def _repr_html_(self) -> str:
+        from tfnb.display.explanation import page
+
+        return page(self._story, self._remedies, self._secrets)
+
+
+def of_error(failure: Error, configuration: Configuration | None, options: Options | None) -> Explanation:
+    from tfnb.explain.failures import explain_failure
+
+    with step():
+        return Explanation(explain_failure(failure.diagnostics, configuration, options), configuration, options)
+
+
+def of_change(plan: PlanRecord, address: str, attribute: str | None) -> Explanation:
+    from tfnb.explain.changes import explain_change
+
+    with step(plan.configuration, plan.options):
+        _require_text(address, "" if attribute is None else attribute)
+        return Explanation(explain_change(plan, address, attribute), plan.configuration, plan.options, plan)
+
+
+def of_wait(waits: Waits, configuration: Configuration, plan: PlanRecord | None, a: str, b: str) -> Explanation:
+    from tfnb.explain.order import explain_wait
+
+    with step(configuration):
+        _require_text(a, b)
+        return Explanation(explain_wait(waits, plan, a, b), configuration, None, plan)
+
+
+def of_cycle(waits: Waits, loop: Loop, configuration: Configuration) -> Explanation:
+    from tfnb.explain.cycles import explain_cycle
+
+    with step(configuration):
+        return Explanation(explain_cycle(waits, loop, configuration, None), configuration)
+
+
+def _require_text(*names: object) -> None:
+    for name in names:
+        if not isinstance(name, str):
+            raise error(
+                "Invalid address", f'why() takes names as text, such as "aws_vpc.main", not a {type(name).__name__}.'
+            )

@@ -1,0 +1,219 @@
+"""Explanations and their fixes, as text and as HTML."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from tfnb.addresses import quote
+from tfnb.display import html, source, theme, words
+from tfnb.display.graph import Drawing
+from tfnb.display.secrets import MASK, Secrets, of_configuration
+from tfnb.display.view import View
+from tfnb.errors import Source
+from tfnb.explain.fixes.trial import Remedy
+from tfnb.explain.story import Link, Story, written
+from tfnb.graphs.model import Edge, Node, Rule, Waits
+from tfnb.lang import values
+from tfnb.lang.numbers import format_number
+from tfnb.lang.plain import to_python
+from tfnb.lang.values import Value
+
+_FIRST_STEPS, _LAST_STEPS = 6, 4
+_MOST_DIFF_LINES = 16
+_MOST_ITEMS = 5
+_HEADER = re.compile(r'(resource|data|module|provider|variable|output|moved|removed)\b( +"?[\w-]+"?)*')
+_MODULES = re.compile(rf"(?:module\.[\w-]+(?:{words.KEY.pattern})?\.?)*")
+_KINDS = {"var": "variable", "local": "local", "output": "output", "data": "data", "provider": "provider", "": "module"}
+
+Numbered = list[tuple[int, Link] | int]  # a bare number counts the steps that are left out there
+
+
+def sentence(link: Link, secrets: Secrets) -> str:
+    rule = secrets.text(link.rule)
+    if not link.values:
+        return rule
+    # What a secret was before, or becomes, is as secret.
+    hidden = any(map(secrets.hides, link.values))
+    shown = [MASK if hidden and not isinstance(v, values.Unknown) else _value(v, secrets, 2) for v in link.values]
+    return f"{rule}{':' if len(shown) > 1 else ''} {' -> '.join(words.clip(text, 80) for text in shown)}."
+
+
+def _value(value: Value, secrets: Secrets, depth: int) -> str:
+    if secrets.hides(value):
+        return MASK
+    if isinstance(value, values.Mapping | values.Sequence):
+        names = [f"{key} = " for key in islice(value.entries, _MOST_ITEMS)] if isinstance(value, values.Mapping) else []
+        parts = list(islice(values.children(value), _MOST_ITEMS + 1))
+        shown = [_value(part, secrets, depth - 1) for part in parts[: _MOST_ITEMS if depth else 0]]
+        shown = [secrets.text(name) + text for name, text in zip(names, shown, strict=False)] or shown
+        inside = ", ".join(shown + ["..."] * (len(parts) > len(shown)))
+        return f"{{{inside}}}" if isinstance(value, values.Mapping) else f"[{inside}]"
+    if isinstance(value, values.Unknown):
+        return "(known after apply)" if value.placeholder is None else str(to_python(value))
+    if isinstance(value, bool | values.Null):
+        return str(value).lower() if isinstance(value, bool) else "null"
+    return quote(value) if isinstance(value, str) else format_number(value)  # type: ignore[arg-type]
+
+
+def expression(link: Link, secrets: Secrets) -> str:
+    return secrets.span(link.range).text if link.range else ""
+
+
+def diff(remedy: Remedy, secrets: Secrets) -> str:
+    """A unified diff of the files, masked on both sides."""
+    secrets |= of_configuration(remedy.configuration)
+    lines: list[str] = []
+    for name in remedy.texts:
+        old = remedy.original.sources.get(name)
+        versions = old or Source(name, ""), remedy.configuration.sources[name]
+        before, after = (re.findall(r"[^\n]*\n|[^\n]+", secrets.source(version).text) for version in versions)
+        lines += difflib.unified_diff(before, after, f"a/{name}" if old else "/dev/null", f"b/{name}", n=2)
+    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+
+
+def _numbered(story: Story) -> Numbered:
+    """Of a long chain: its two ends, and the culprit."""
+    count, culprit = len(story.links), story.culprit
+    if count <= _FIRST_STEPS + _LAST_STEPS + 2:
+        return list(enumerate(story.links, 1))
+    kept: Numbered = []
+    previous = -1
+    for at in sorted({*range(_FIRST_STEPS), culprit, *range(count - _LAST_STEPS, count)}):
+        kept += [at - previous - 1] if at > previous + 1 else []
+        kept.append((at + 1, story.links[at]))
+        previous = at
+    return kept
+
+
+def _notes(story: Story, secrets: Secrets) -> list[str]:
+    return [words.clip(secrets.text(note), 600) for note in story.notes]
+
+
+def text(story: Story, remedies: Sequence[Remedy], secrets: Secrets) -> str:
+    engine = f" Engine: {words.engine(story.rules)}." if story.rules and story.rules.hypothetical else ""
+    lines = [words.clip(secrets.text(story.headline), 600) + engine]
+    shown = _numbered(story)
+    width = max((len(str(item[1].range or "")) for item in shown if not isinstance(item, int)), default=0)
+    for item in shown:
+        if isinstance(item, int):
+            lines.append(f"  ... {item:,} more")
+            continue
+        number, link = item
+        mark = ">" if number == story.culprit + 1 and len(shown) > 1 else " "
+        rule = words.clip(sentence(link, secrets), 1000)
+        place = f"{link.range or ''!s:{width}}  " if width else ""
+        code = _code_beside(link, rule, secrets)
+        lines.append(f"{mark} {number}. {place}{rule}{f'  `{code}`' if code else ''}")
+    lines += _notes(story, secrets)
+    return "\n".join(lines + [fix_text(remedy, secrets) for remedy in remedies])
+
+
+def _code_beside(link: Link, rule: str, secrets: Secrets) -> str:
+    """The expression, unless it is a block's header or the sentence has it already."""
+    code = written(secrets.span(link.range)) if link.range else ""
+    return "" if code in rule or _HEADER.fullmatch(code) else words.clip(code, 80)
+
+
+def _changed_lines(patch: str) -> Iterator[str]:
+    """Each hunk's place, and then the lines that differ."""
+    name, line, placed = "", 0, False
+    for row in patch.splitlines():
+        if row.startswith("+++ b/"):
+            name = row.removeprefix("+++ b/")
+        elif hunk := re.match(r"@@ -\S+ \+(\d+)", row):
+            line, placed = int(hunk[1]), False
+        elif row.startswith(" "):
+            line, placed = line + 1, False
+        elif row.startswith(("+", "-")) and not row.startswith(("--- a/", "--- /dev/null")):
+            if row[1:].strip():
+                yield f"{row[0]} {row[1:]}" + ("" if placed else f"    ({name}:{line})")
+                placed = True
+            line += row[0] == "+"
+
+
+def _call(remedy: Remedy, secrets: Secrets) -> str:
+    return secrets.address(f"plan(target={list(remedy.proposal.targets)!r})") if remedy.proposal.targets else ""
+
+
+def fix_text(remedy: Remedy, secrets: Secrets) -> str:
+    lines = [*words.first(list(_changed_lines(diff(remedy, secrets))), _MOST_DIFF_LINES), _call(remedy, secrets)]
+    head = secrets.text(f"Fix: {remedy.proposal.title}. {remedy.proposal.note}".strip())
+    return "\n".join([head, *(f"    {line}" for line in lines if line)])
+
+
+def page(story: Story, remedies: Sequence[Remedy], secrets: Secrets) -> str:
+    shown = _numbered(story)
+    steps = [
+        html.note(f"... {item:,} more") if isinstance(item, int) else _step(story, *item, secrets) for item in shown
+    ]
+    notes = [html.line(html.escape(note)) for note in _notes(story, secrets)]
+    return html.card(
+        words.clip(secrets.text(story.headline), 600),
+        [html.engine(story.rules)] if story.rules else [],
+        _picture(story, shown, secrets),
+        *steps,
+        *notes,
+        *(fix_callout(remedy, secrets) for remedy in remedies),
+    )
+
+
+def _step(story: Story, number: int, link: Link, secrets: Secrets) -> str:
+    blamed = number == story.culprit + 1 and len(story.links) > 1
+    tone = theme.RED if blamed else theme.BLUE
+    rule = html.tag("span", html.escape(words.clip(sentence(link, secrets), 1000)), "white-space:pre-wrap")
+    parts = [html.coloured(f"{number}.", tone, bold=True), rule, html.muted(str(link.range or ""))]
+    earlier = story.links[number - 2].range if number > 1 else None
+    repeated = earlier is not None and earlier == link.range
+    excerpt = source.excerpt(link.range, secrets, tone=tone) if link.range and not repeated else ""
+    head = html.line(" ".join([*parts, html.chip("the cause", tone)] if blamed else parts))
+    return head + (html.tag("div", excerpt, "margin-left:18px") if excerpt else "")
+
+
+def _picture(story: Story, shown: Numbered, secrets: Secrets) -> str:
+    """Only what the steps pass through. Each arrow has the number of its step."""
+    arrows: dict[tuple[str, str], str] = {}
+    for number, link in (item for item in shown if not isinstance(item, int)):
+        if link.to and link.to != link.address:
+            arrows.setdefault((link.address, link.to), str(number))
+    if not arrows or story.rules is None:
+        return ""
+    waits = Waits(story.rules, "instances")
+    for name in dict.fromkeys(end for pair in arrows for end in pair):
+        waits.add(story.nodes.get(name) or _node(name))
+    for pair in arrows:
+        waits.connect(Edge(*pair, Rule.READ))
+    actions = {name: ",".join(story.changes[name].actions) for name in waits.nodes if name in story.changes}
+    actions = {name: action for name, action in actions.items() if action != "no-op"}
+    return Drawing(waits, View(arrows=arrows, actions=actions, fold=False, collapse=False, secrets=secrets)).figure()
+
+
+def _node(name: str) -> Node:
+    match = _MODULES.match(name)
+    module = match[0] if match else ""
+    kind = _KINDS.get(re.split(r"[.\[]", name.removeprefix(module).strip())[0], "resource")
+    return Node(name, "module" if name.removeprefix(module).startswith(" (") else kind, None, module.removesuffix("."))
+
+
+def fix_callout(remedy: Remedy, secrets: Secrets) -> str:
+    rows = [row for row in diff(remedy, secrets).splitlines() if not row.startswith(("--- a/", "--- /dev/null"))]
+    lines = [_diff_row(row) for row in words.first(rows, 4 * _MOST_DIFF_LINES)]
+    lines += [html.escape(call)] if (call := _call(remedy, secrets)) else []
+    title = html.tag("b", html.escape(secrets.text(remedy.proposal.title)))
+    head = html.line(
+        f"{html.coloured('Fix:', theme.GREEN, bold=True)} {title} {html.chip('tried by tfnb', theme.GREEN)}"
+    )
+    return html.callout(head + html.pre("\n".join(lines)) + html.note(secrets.text(remedy.proposal.note)), theme.GREEN)
+
+
+def _diff_row(row: str) -> str:
+    if row.startswith(("+++ b/", "@@", "\\")):
+        return html.muted(row.removeprefix("+++ b/"))
+    tone = {"+": theme.GREEN, "-": theme.RED}.get(row[:1])
+    return html.tag("span", html.escape(row), f"background-color:{tone.tint}") if tone else html.escape(row)
+
+
+def fix_page(remedy: Remedy, secrets: Secrets) -> str:
+    return html.output(fix_callout(remedy, secrets))

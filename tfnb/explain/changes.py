@@ -1,0 +1,143 @@
+"""Answers `plan.why`: finds what is meant, and which of the questions it raises."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from tfnb.addresses import parse_address, without_keys
+from tfnb.engine.cells import DONE
+from tfnb.engine.plan_record import PlanRecord
+from tfnb.engine.records import CREATE, CREATE_THEN_DELETE, DELETE, NO_OP, READ, PlannedChange
+from tfnb.errors import Error, did_you_mean, error
+from tfnb.explain import targets
+from tfnb.explain.causes import follow
+from tfnb.explain.early_reads import tell_not_deferred
+from tfnb.explain.fixes import moved
+from tfnb.explain.fixes.trial import Trial, improves
+from tfnb.explain.flow import site_of
+from tfnb.explain.lookup import block_cell, instance_cell, named_cell
+from tfnb.explain.story import Next, Story, fate, listed
+from tfnb.explain.unchanged import tell_unchanged
+from tfnb.explain.unknowns import origins
+from tfnb.explain.values import tell_attribute, tell_named_value
+from tfnb.explain.waits import tell_create_first
+from tfnb.graphs.targeting import contains
+
+_MOST_SUGGESTIONS = 2000
+
+
+def explain_change(plan: PlanRecord, address: str, attribute: str | None) -> Story:
+    story = Story(rules=plan.options.rules, changes=plan.changes)
+    address = address.strip().removesuffix(" (destroy)")
+    name = f"output.{address}" if address in plan.blocks.modules[()].outputs else address
+    if cell := named_cell(plan.walk, name):
+        if cell.status == DONE and cell in plan.cells:
+            tell_named_value(story, plan, cell, attribute)
+            return story
+    elif changes := _changes_at(plan, name):
+        _tell_instance(story, plan, changes[0], attribute)
+        if len(changes) > 1:
+            others = [change.name for change in changes[1:]]
+            story.notes.append(f"{name} also covers {listed(others)}. Ask for one of them by its address.")
+        return story
+    _tell_absent(story, plan, name, attribute)
+    return story
+
+
+def _changes_at(plan: PlanRecord, name: str) -> list[PlannedChange]:
+    """The instances that an address covers, with the most drastic change first."""
+    if name in plan.changes:
+        return [plan.changes[name]]
+    try:
+        address = parse_address(name)
+    except Error:
+        return []
+    found = [c for c in plan.changes.values() if contains(address, c.address) or c.address.block == name]
+    return sorted(found, key=lambda c: (-len(c.actions), "delete" not in c.actions, c.actions == NO_OP))
+
+
+def _tell_instance(story: Story, plan: PlanRecord, change: PlannedChange, attribute: str | None) -> None:
+    name, options = change.name, plan.options
+    story.headline = f"{name} will be {fate(change.actions)}."
+    story.trial = Trial(plan.configuration, options, plan, partial(improves, change))
+    cell = instance_cell(plan.walk, name)
+    if options.destroy:
+        _tell_destroy(story, plan, change)
+        return
+    if attribute is not None and cell and change.after:
+        tell_attribute(story, plan, cell, attribute)
+        return
+    if options.targets and not targets.is_target(plan, change):
+        targets.tell_taken(story, plan, change)
+    if change.actions == NO_OP and cell and cell.kind == "data":
+        story.headline = f"{name} is read during plan, not deferred until apply."
+        story.trial.cured = lambda fixed: name in fixed.changes and fixed.changes[name].actions == READ
+        tell_not_deferred(story, plan.walk, cell)
+    elif change.actions == NO_OP and cell:
+        tell_unchanged(story, plan.walk, cell)
+    else:
+        follow(story, plan.walk, Next(name))
+        _tell_consequences(story, plan, change)
+    if change.previous_address:
+        story.notes.append(f"It has moved here from {change.previous_address}.")
+    story.notes += [f"Assumed: {assumption}" for assumption in change.assumptions]
+
+
+def _tell_destroy(story: Story, plan: PlanRecord, change: PlannedChange) -> None:
+    if not plan.options.targets:
+        story.add(change.name, f"This is a destroy plan, and {change.name} is in the state.", change.span)
+    elif targets.is_target(plan, change):
+        story.add(change.name, f"This is a destroy plan, and its target names {change.name}.", change.span)
+    else:
+        targets.tell_destroyed_with(story, plan, change)
+
+
+def _tell_consequences(story: Story, plan: PlanRecord, change: PlannedChange) -> None:
+    if change.actions == CREATE_THEN_DELETE:
+        story.headline = f"{change.name} will be replaced, and the new object created first."
+        tell_create_first(story, plan.blocks, change.name, change.address.block)
+    elif change.actions == READ:
+        story.headline = f"{change.name} will be read during apply, not during plan."
+        if replaced := [other.name for other in plan.changes.values() if _forced_by(other, change.name)]:
+            story.notes.append(
+                f"Its result is unknown until then, and that forces the replacement of {listed(replaced)}."
+            )
+    elif change.actions in (CREATE, DELETE) and plan.walk.orphans:
+        pairs = moved.likely_moves(plan)
+        for old, new in (pair for pair in pairs if change in pair):
+            rule = f"{new.name} will be created and {old.name} destroyed: Terraform does not guess that they are one object."
+            story.add(new.name, rule, new.span)
+            story.proposers.append(partial(moved.add_moved_blocks, plan, pairs, (old, new)))
+
+
+def _forced_by(change: PlannedChange, read: str) -> bool:
+    forcing = (change.after.entries.get(name, "") for name in change.forces_replacement if change.after)
+    return any(origin.address == read for value in forcing for origin in origins(value))
+
+
+def _tell_absent(story: Story, plan: PlanRecord, name: str, attribute: str | None) -> None:
+    """The address has no change in this plan. It may be empty, left out, an attribute, or a slip."""
+    nodes, node, options = plan.blocks.waits.nodes, without_keys(name), plan.options
+    block = block_cell(plan.walk, name)
+    keys = block.value.keys if block and block.status == DONE else None
+    owner, _, last = name.rpartition(".")
+    if block and keys is not None and not keys:
+        story.headline = f"{block.address} has no instances."
+        site = site_of(block)
+        story.add(block.address, f"{site.label} gives no instances, so there is nothing to plan.", site.span)
+    elif node in nodes and options.targets and (keys is None or parse_address(name).key in (None, *keys)):
+        targets.tell_left_out(story, plan, name, node)
+    elif node in nodes and options.destroy:
+        story.headline = f"{name} has no part in this plan."
+        story.add(name, "A destroy plan covers only the managed objects that are in the state.", nodes[node].range)
+    elif name.removeprefix("output.") in plan.outputs:
+        story.headline = f"{name} will be removed."
+        story.add(name, f"The state has {name}, but the configuration no longer declares it.")
+    elif attribute is None and owner in plan.changes:
+        _tell_instance(story, plan, plan.changes[owner], last)
+    elif name in nodes or f"{name} (expand)" in nodes:
+        story.headline = f"{name} has nothing in this plan."
+        story.add(name, f"No instance of {name} is planned.", (nodes.get(name) or nodes[f"{name} (expand)"]).range)
+    else:
+        choices = [*list(plan.changes)[:_MOST_SUGGESTIONS], *nodes]
+        raise error("Unknown address", f"This plan has nothing called {name}.{did_you_mean(name, choices)}")

@@ -1,0 +1,176 @@
+"""Why a managed instance is created, updated or replaced."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from tfnb.engine.named_values import VariableCell
+from tfnb.engine.planning import PlanWalk
+from tfnb.engine.records import CREATE, NO_OP, UPDATE, PlannedChange, Trigger
+from tfnb.engine.resources import InstanceCell, ResourceCell
+from tfnb.explain.fixes import keys, small
+from tfnb.explain.flow import Hop, Path, Site, explore, members, site_of, spell, value_at
+from tfnb.explain.lookup import change_of
+from tfnb.explain.story import Next, Story, fate, listed, written
+from tfnb.explain.unknowns import trace_unknown
+from tfnb.lang.equality import same
+from tfnb.lang.references import references
+from tfnb.lang.scope import Lazy
+from tfnb.lang.values import NULL, ObjectValue, Value, first_unknown, is_wholly_known, unmark_deep
+
+
+def tell_change(story: Story, walk: PlanWalk, cell: InstanceCell, attribute: str | None) -> Next | None:
+    """`attribute` is the one that the chain came by. The provider may compute it, or it may be an argument."""
+    change = cell.change
+    assert change
+    name, computed = change.name, None
+    if attribute and site_of(cell, (attribute,)).expressions:
+        if change.actions != CREATE:
+            return tell_argument(story, walk, cell, attribute)
+    elif attribute and first_unknown(value_at(change.after, (attribute.partition(".")[0],)) or NULL):
+        computed = f", so its {attribute} is known only after apply"
+    if change.actions == CREATE:
+        story.add(
+            name, f"{name} does not exist yet{computed or ': the state has no object at this address'}.", cell.span
+        )
+        return None
+    if computed:
+        story.add(name, f"{name} will be {fate(change.actions)}{computed}.", cell.span)
+    if isinstance(change.cause, Trigger):
+        return _tell_trigger(story, walk, change, change.cause)
+    if change.reason == "replace_because_tainted":
+        story.add(name, f"The state marks {name} as tainted: an earlier apply did not finish creating it.", cell.span)
+    elif change.reason == "replace_by_request":
+        story.add(name, f"The replace option of this plan names {name}.", cell.span)
+    elif arguments := change.forces_replacement or change.changed:
+        return tell_argument(story, walk, cell, arguments[0])
+    elif change.actions != NO_OP:
+        story.add(name, f"No argument of {name} differs, but its provider plans this change.", cell.span)
+    return None
+
+
+def _tell_trigger(story: Story, walk: PlanWalk, change: PlannedChange, trigger: Trigger) -> Next:
+    other = change_of(walk, trigger.address)
+    updated = other is not None and other.actions == UPDATE
+    fires = "even on an update in place" if updated else "when that is replaced"
+    rule = f"replace_triggered_by names {written(trigger.span)}, and fires {fires}."
+    story.add(change.name, rule, trigger.span, to=trigger.address, culprit=updated)
+    if updated:
+        story.proposers.append(partial(small.trigger_on_id, trigger.span))
+    return Next(trigger.address)
+
+
+def tell_argument(story: Story, walk: PlanWalk, cell: InstanceCell, name: str) -> Next | None:
+    change = cell.change
+    assert change
+    stored = walk.stored.get(cell.name)
+    path, old, new = _difference((name,), change.before or (stored and stored.value), change.after)
+    site, label = site_of(cell, path), cell.name + spell(path)
+    if same(unmark_deep(old), unmark_deep(new)):
+        rule = "keeps its value, but whether it is sensitive changes" if name in change.changed else "does not change"
+        story.add(cell.name, f"{label} {rule}.", site.span)
+        return None
+    verb = "may change" if first_unknown(new) else "changes"
+    verb = verb if site.expressions else "is no longer set"
+    forces = ", which forces replacement" if name in change.forces_replacement else ""
+    story.add(cell.name, f"{label} {verb}{forces}", site.span, values=(old, new))
+    if unknown := first_unknown(new):
+        return trace_unknown(story, site, unknown) if site.expressions else None
+    return trace_difference(story, walk, site, new)
+
+
+def _difference(path: Path, before: Value | None, after: Value | None) -> tuple[Path, Value, Value]:
+    """The innermost part under `path` that holds the first difference."""
+    old, new = (NULL if (part := value_at(whole, path)) is None else part for whole in (before, after))
+    while (olds := members(old)) and (news := members(new)) and olds.keys() == news.keys():
+        key = next((key for key in news if not same(olds[key], news[key])), None)
+        if key is None:
+            break
+        path, old, new = (*path, key), olds[key], news[key]
+    return path, old, new
+
+
+def trace_difference(story: Story, walk: PlanWalk, start: Site, new: Value) -> Next | None:
+    """Follows a known value back to an instance that changes, or else to the inputs that it is made of."""
+    shrinking = {change.address.resource: name for name, change in walk.orphans.items()} if walk.orphans else {}
+    hops: list[Hop] = []
+    for hop in explore(start, lambda site: not isinstance(site.cell, InstanceCell)):
+        target, cause = hop.target, None
+        if isinstance(target.cell, InstanceCell) and _differs(walk, target):
+            cause = Next(target.address, target.attribute)
+        elif isinstance(target.cell, ResourceCell) and hop.reference.key is None and _takes_all(hop):
+            cause = Next(shrinking[target.address]) if target.address in shrinking else None
+        if cause:
+            for step in hop.route():
+                step.tell(story)
+            return cause
+        hops.append(hop)
+    _tell_shift(story, walk, start, hops, new)
+    _tell_inputs(story, hops, new)
+    return None
+
+
+def _takes_all(hop: Hop) -> bool:
+    return hop.reference.kind != "each" and not hasattr(hop.reference.stopped_by, "key")
+
+
+def _differs(walk: PlanWalk, site: Site) -> bool:
+    assert isinstance(site.cell, InstanceCell)
+    change, stored = site.cell.change, walk.stored.get(site.address)
+    if change is None or stored is None:
+        return change is not None and change.address.mode == "managed"
+    old, new = value_at(stored.value, site.path), value_at(change.after, site.path)
+    return not same(NULL if old is None else old, NULL if new is None else new)
+
+
+def _tell_shift(story: Story, walk: PlanWalk, start: Site, hops: list[Hop], new: Value) -> None:
+    """The new value is one that another index had: a list has lost or gained an element in the middle."""
+    cell = start.cell
+    sites = [start, *(hop.target for hop in hops)]
+    uses = (use for site in sites for expression in site.expressions for use in references(expression))
+    index = next((use for use in uses if use.name == "count.index"), None)
+    if index is None or not isinstance(cell, InstanceCell) or not is_wholly_known(new):
+        return
+    for name, item in walk.stored.items():
+        if item.address[1:4] == cell.address[1:4] and item.address.block == cell.owner.block.address:
+            had = value_at(item.value, start.path)
+            if name != cell.name and had is not None and same(had, new):
+                rule = f"That value was {name}'s: count.index tells instances apart by position, and the list shifted."
+                story.add(cell.name, rule, index.written, culprit=True)
+                story.proposers.append(partial(keys.count_to_for_each, walk, cell))
+                return
+
+
+def _tell_inputs(story: Story, hops: list[Hop], new: Value) -> None:
+    """State keeps no old variables or source, so of several inputs nothing says which one changed."""
+    passed = {hop.source for hop in hops}
+    ends = [hop for hop in hops if hop.target not in passed and _input_value(hop.target) is not None]
+    if not ends:
+        return
+    ends.sort(key=lambda hop: (not same(_input_value(hop.target) or NULL, new), not _is_root_variable(hop.target)))
+    route, end = ends[0].route(), ends[0].target
+    for hop in route:
+        hop.tell(story)
+    value = _input_value(end)
+    assert value is not None
+    story.add(end.address, f"{end.label} is now", end.span, values=(value,))
+    if others := list(dict.fromkeys(hop.target.address for hop in ends if hop.target.address != end.address)):
+        story.notes.append(f"It also uses {listed(others)}. The state does not record which input changed.")
+
+
+def _is_root_variable(site: Site) -> bool:
+    return isinstance(site.cell, VariableCell) and site.cell.module.parent is None
+
+
+def _input_value(site: Site) -> Value | None:
+    value = getattr(site.cell, "value", None)
+    if site.cell.kind not in ("variable", "local", "output") or value is None or isinstance(value, Lazy):
+        return None
+    return value_at(value, site.path[: len(site.path) - len(site.inside)])
+
+
+def changed_arguments(before: ObjectValue, cell: InstanceCell) -> list[str]:
+    """The written arguments of a data source that differ from those of its last read."""
+    after = cell.change.after if cell.change else None
+    names = [name for name in (after.entries if after else ()) if site_of(cell, (name,)).expressions]
+    return [name for name in names if after and not same(before.entries.get(name, NULL), after.entries[name])]

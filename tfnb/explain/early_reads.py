@@ -1,0 +1,140 @@
+"""Why a data source is read during plan, though something that it needs is not ready."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from tfnb import dag
+from tfnb.engine.planning import PlanWalk
+from tfnb.engine.records import PlannedChange
+from tfnb.engine.resources import InstanceCell
+from tfnb.explain.causes import follow
+from tfnb.explain.fixes import ordering
+from tfnb.explain.fixes.trial import Proposal
+from tfnb.explain.lookup import change_of, pending_changes
+from tfnb.explain.reads import trace_setting
+from tfnb.explain.story import Story, fate, release, written
+from tfnb.explain.unknowns import origins
+from tfnb.explain.waits import tell_edges
+from tfnb.graphs.model import Edge, Rule
+from tfnb.lang.equality import same
+from tfnb.lang.values import Null, Unknown, first_unknown
+from tfnb.providers import NothingFound, UnreadyProvider
+
+
+def tell_not_deferred(story: Story, walk: PlanWalk, cell: InstanceCell) -> None:
+    """For a read that succeeded."""
+    name, block, waits = cell.name, cell.owner.block.address, walk.graph.waits
+    if unknown := first_unknown(cell.owner.block.provider_cell.value):
+        tell_unready_provider(story, walk, cell, unknown)
+        story.proposers.append(partial(ordering.defer_reads, walk.graph, [(block, provider_sources(walk, cell))]))
+        return
+    pending = {change.address.block: change for change in pending_changes(walk)}
+    upstream = waits.upstream([block])
+    nearest = next((pending[other] for other in upstream if other in pending and other != block), None)
+    if nearest is None:
+        rule = f"Every argument of {name} is known, and nothing that it refers to or depends on has a change pending."
+        story.add(name, rule, cell.span)
+        return
+    first, *rest = waits.edges_along(dag.path_to(nearest.address.block, upstream))
+    story.add(name, _escape(walk, name, first, nearest), first.range, to=first.target, culprit=True)
+    tell_edges(story, waits, rest)
+    rule = f"{nearest.name} will be {fate(nearest.actions)}, but only after {name} has been read."
+    story.add(nearest.address.block, rule, nearest.span)
+    if nearest.address.mode == "managed":
+        story.notes.append("If that change alters what the data source finds, this plan has the old answer.")
+        story.proposers.append(partial(ordering.defer_reads, walk.graph, [(block, [nearest.address.block])]))
+
+
+def _escape(walk: PlanWalk, name: str, edge: Edge, pending: PlannedChange) -> str:
+    """Why the wait that this edge stands for did not defer the read."""
+    kind, engine = walk.graph.waits.nodes[edge.target].kind, release(walk.rules)
+    entry = written(edge.range) if edge.range else edge.target
+    if edge.rule is Rule.PROVIDER:
+        return f"{name} waits for its provider, but that only orders the planning and defers no read."
+    if edge.rule is Rule.MODULE_EXPAND:
+        return f"{name} waits for its module's count or for_each, but that defers no read."
+    if kind == "data":
+        return f"{name} names {entry}, but only a change to a managed resource defers a read, not a data source."
+    if edge.rule is Rule.DEPENDS_ON and edge.target != pending.address.block:
+        return f"depends_on watches {entry} itself, which does not change, and not what lies upstream of it."
+    if kind != "resource":
+        return f"{name} gets a known value through {entry}, and only a direct reference to a resource defers a read."
+    if edge.target != pending.address.block:
+        return f"{name} refers to {entry}, which does not change; what lies upstream of that is not watched."
+    what = "this form of depends_on" if edge.rule is Rule.DEPENDS_ON else "this reference"
+    return f"In {engine}, {what} does not make {name} wait for the change of {pending.name}."
+
+
+def tell_unready_provider(story: Story, walk: PlanWalk, cell: InstanceCell, unknown: Unknown) -> None:
+    rule = (
+        f"{cell.name} is read during plan, because only its own arguments and depends_on can defer it: "
+        "an unknown setting of its provider does not."
+    )
+    story.add(cell.name, rule, cell.span, to=cell.owner.block.provider_cell.name, culprit=True)
+    follow(story, walk, trace_setting(story, cell, unknown))
+
+
+def provider_sources(walk: PlanWalk, cell: InstanceCell) -> list[str]:
+    """The managed blocks whose pending changes keep the settings of the cell's provider unknown."""
+    provider = cell.owner.block.provider_cell
+    changes = filter(None, (change_of(walk, origin.address) for origin in origins(provider.value)))
+    blocks = [change.address.block for change in changes if change.address.mode == "managed"]
+    if not blocks:  # the settings come from a deferred read
+        upstream = walk.graph.waits.upstream([provider.name])
+        blocks = [c.address.block for c in pending_changes(walk) if c.address.block in upstream]
+    return [block for block in dict.fromkeys(blocks) if walk.graph.waits.nodes[block].kind == "resource"]
+
+
+def tell_nothing_found(story: Story, walk: PlanWalk, cell: InstanceCell, sought: NothingFound) -> None:
+    name, makers = cell.name, likely_makers(walk, sought)
+    rule = f"{name} is read during plan, before anything is created, since its arguments are known"
+    if not makers:
+        story.add(name, f"{rule}.", cell.span)
+        story.notes.append(
+            f"No {sought.resource_type} that this plan creates fits. For one made elsewhere, use mocks=."
+        )
+        return
+    maker = makers[0]
+    story.add(name, f"{rule} and nothing tells Terraform to wait for {maker.name}.", cell.span, culprit=True)
+    story.add(
+        maker.name, f"{maker.name} fits what it looks for, but is not {fate(maker.actions)} until apply.", maker.span
+    )
+
+
+def likely_makers(walk: PlanWalk, sought: NothingFound) -> list[PlannedChange]:
+    """The pending changes that could make the object that a look-up missed, the closest fit first."""
+    wanted = {name: value for name, value in sought.arguments.entries.items() if not isinstance(value, Null)}
+
+    def fit(change: PlannedChange) -> int:
+        assert change.after
+        entries = change.after.entries
+        known = [name for name in wanted if name in entries and not first_unknown(entries[name])]
+        return sum(1 if same(entries[name], wanted[name]) else -isinstance(wanted[name], str) for name in known)
+
+    changes = [c for c in pending_changes(walk) if c.after and c.address[1:3] == ("managed", sought.resource_type)]
+    return sorted((change for change in changes if fit(change) >= 0), key=fit, reverse=True)
+
+
+def defer_failed_reads(walk: PlanWalk) -> Iterator[Proposal]:
+    """Makes each read that failed wait: for the likeliest block, or else for all that could be involved."""
+    narrow: dict[str, list[str]] = {}
+    wide: dict[str, list[str]] = {}
+    for cell in walk.cells.failed:
+        cause = cell.errors[0].cause if cell.errors else None
+        if not isinstance(cell, InstanceCell):
+            continue
+        block = cell.owner.block.address
+        if isinstance(cause, UnreadyProvider):
+            narrow[block] = wide[block] = provider_sources(walk, cell)
+        elif isinstance(cause, NothingFound):
+            makers = [change.address.block for change in likely_makers(walk, cause)]
+            # A look-up may go by an attachment, such as a route table's association.
+            attached = [
+                c.address.block for c in pending_changes(walk) if c.address.type.startswith(f"{cause.resource_type}_")
+            ]
+            narrow[block] = [*narrow.get(block, ()), *makers[:1]]
+            wide[block] = [*makers, *attached]
+    for awaited in narrow, wide:
+        yield from ordering.defer_reads(walk.graph, list(awaited.items()))

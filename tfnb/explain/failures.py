@@ -1,0 +1,149 @@
+"""Answers `error.explain`: each kind of cause that a diagnostic can carry starts a different chain."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from tfnb.addresses import parse_address
+from tfnb.config.model import Configuration
+from tfnb.engine.modules import CallCell
+from tfnb.engine.plan import walk_for_plan
+from tfnb.engine.planning import PlanWalk
+from tfnb.engine.records import CycleFound, Options, PlannedChange, UnknownRepetition
+from tfnb.engine.resources import ResourceCell
+from tfnb.errors import Diagnostic, Error
+from tfnb.explain import early_reads
+from tfnb.explain.causes import follow
+from tfnb.explain.cycles import explain_cycle
+from tfnb.explain.fixes import first_apply, keys, ordering
+from tfnb.explain.fixes.trial import Trial
+from tfnb.explain.flow import site_of
+from tfnb.explain.lookup import block_cell, instance_cell, parts
+from tfnb.explain.story import Next, Story, written
+from tfnb.explain.unknowns import trace_unknown
+from tfnb.explain.waits import lifecycle_setting
+from tfnb.lang.syntax import Binary, Expression, Literal
+from tfnb.lang.values import Null
+from tfnb.providers import NothingFound, UnreadyProvider
+
+
+def explain_failure(
+    diagnostics: Sequence[Diagnostic], configuration: Configuration | None, options: Options | None
+) -> Story:
+    first = diagnostics[0]
+    cause = first.cause
+    if isinstance(cause, CycleFound) and configuration:
+        story = explain_cycle(cause.graph, cause.loop, configuration, options)
+    else:
+        story = Story(first.summary.strip().rstrip(".:") + ".", options.rules if options else None)
+        if configuration and options:
+            story.trial = Trial(configuration, options, tolerated=tuple(diagnostics[1:]))
+            _tell_cause(story, diagnostics, configuration, options)
+    if not story.links:
+        story.add(first.address or "", first.detail or first.summary, first.range)
+    if len(diagnostics) > 1:
+        story.notes.append(f"This is the first of {len(diagnostics):,} errors.")
+    return story
+
+
+def _tell_cause(
+    story: Story, diagnostics: Sequence[Diagnostic], configuration: Configuration, options: Options
+) -> None:
+    first = diagnostics[0]
+    cause = first.cause
+    if isinstance(cause, Expression):
+        _tell_computed_entry(story, configuration, cause)
+    elif first.summary == "Self-referential block" and first.range:
+        rule = f"{written(first.range)} names the block that it is written in. Terraform orders whole blocks, so no "
+        story.add(first.address or "", rule + "instance can use another of the same block.", first.range)
+        story.notes.append("Put the instance that comes first in a block of its own.")
+    if not isinstance(cause, UnknownRepetition | PlannedChange | UnreadyProvider | NothingFound):
+        return
+    try:
+        walk = walk_for_plan(configuration, options)
+    except Error:  # the refresh before planning is what failed
+        walk = _walk_without_refresh(configuration, options)
+    if walk is None:
+        return
+    if isinstance(cause, UnknownRepetition):
+        _tell_repetition(story, walk, configuration, options, cause)
+    elif isinstance(cause, PlannedChange):
+        _tell_protected(story, walk, cause)
+    else:
+        _tell_failed_read(story, walk, first)
+
+
+def _walk_without_refresh(configuration: Configuration, options: Options) -> PlanWalk | None:
+    rules = replace(options.rules, separate_refresh_walk=False, planning_reads=True)
+    try:
+        return walk_for_plan(configuration, replace(options, rules=rules))
+    except Error:
+        return None
+
+
+def _tell_computed_entry(story: Story, configuration: Configuration, entry: Expression) -> None:
+    story.headline = "depends_on takes only plain references."
+    rule = f"Terraform builds its graph before it evaluates anything, so it cannot work out {written(entry.span)}."
+    story.add(ordering.owner_of(configuration, entry), rule, entry.span)
+    story.notes.append('The hypothetical engine "per-instance" accepts a computed key here.')
+    story.proposers.append(partial(ordering.name_whole_blocks, configuration))
+
+
+def _tell_repetition(
+    story: Story, walk: PlanWalk, configuration: Configuration, options: Options, cause: UnknownRepetition
+) -> None:
+    cell = block_cell(walk, cause.address) or _call_cell(walk, cause.address)
+    site = site_of(cell)
+    if cause.unknown.placeholder is not None:
+        return  # the diagnostic already has the mocks to paste
+    tests_null = any(_tests_null(node) for node in parts(cause.expression))
+    is_count = site.label.startswith("The count")
+    needs = "how many instances there are" if is_count else "the key of every instance"
+    story.headline = (
+        f"{story.headline[:-1]}: the instances of {cause.address} depend on a value known only after apply."
+    )
+    story.add(cause.address, f"Terraform must know {needs} while it plans.", cause.expression.span)
+    question = trace_unknown(story, site, cause.unknown)
+    follow(story, walk, question)
+    if tests_null:
+        story.notes.append("An unknown value may turn out to be null, so even a test for null is unknown.")
+    elif not is_count and isinstance(cell, ResourceCell | CallCell):
+        story.notes.append("The elements of a set are its keys. A map with known keys may have unknown values.")
+        story.proposers.append(partial(keys.constant_keys, cell))
+    story.proposers.append(partial(first_apply.target_first, walk, configuration, options, cause))
+
+
+def _call_cell(walk: PlanWalk, address: str) -> CallCell:
+    *path, (name, _) = parse_address(address).module
+    module = walk.module_at(tuple(path))
+    return module.cell(CallCell, module.declared.calls[name])
+
+
+def _tests_null(node: Expression) -> bool:
+    sides = (node.left, node.right) if isinstance(node, Binary) else ()
+    return any(isinstance(side, Literal) and isinstance(side.value, Null) for side in sides)
+
+
+def _tell_protected(story: Story, walk: PlanWalk, change: PlannedChange) -> None:
+    span = lifecycle_setting(walk.graph, change.address.block, "prevent_destroy")
+    story.add(change.name, f"prevent_destroy forbids any plan that destroys or replaces {change.name}.", span)
+    if walk.options.destroy:
+        story.add(change.name, f"This is a destroy plan, and it takes {change.name}.", change.span)
+    else:
+        follow(story, walk, Next(change.name))
+
+
+def _tell_failed_read(story: Story, walk: PlanWalk, failure: Diagnostic) -> None:
+    cell, cause = instance_cell(walk, failure.address or ""), failure.cause
+    if cell is None:
+        return
+    if isinstance(cause, UnreadyProvider):
+        story.headline = f"{cell.name} is read before its provider's {cause.setting} is known."
+        again = next((problem.cause for problem in cell.errors if isinstance(problem.cause, UnreadyProvider)), cause)
+        early_reads.tell_unready_provider(story, walk, cell, again.unknown)
+    elif isinstance(cause, NothingFound):
+        story.headline = f"{cell.name} finds nothing when it is read."
+        early_reads.tell_nothing_found(story, walk, cell, cause)
+    story.proposers.append(partial(early_reads.defer_failed_reads, walk))

@@ -1,0 +1,167 @@
+"""Small changes to source text, which leave the rest of each file exactly as it is."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from tfnb.errors import Source, Span
+from tfnb.lang.syntax import Attribute, Block, Expression, TupleOf
+
+_REST_OF_LINE = re.compile(r"[ \t]*,?[ \t]*(?:(?:#|//)[^\n]*)?\r?\n")
+
+
+class Edit(NamedTuple):
+    span: Span
+    text: str  # new lines end in "\n", whatever the file uses
+
+
+def edited_texts(edits: Iterable[Edit]) -> dict[str, str] | None:
+    """The new text of each file. None when edits overlap, or touch a module that was downloaded."""
+    by_file: dict[str, list[Edit]] = defaultdict(list)
+    for edit in dict.fromkeys(edits):
+        by_file[edit.span.file].append(edit)
+    texts = {}
+    for name, its_edits in by_file.items():
+        text = its_edits[0].span.source.text
+        if "\r\n" in text:
+            its_edits = [Edit(span, re.sub(r"\r?\n", "\r\n", new)) for span, new in its_edits]
+        result = spliced(Span(its_edits[0].span.source, 0, len(text)), its_edits)
+        if result is None or ".terraform" in name.split("/"):
+            return None
+        texts[name] = result
+    return texts
+
+
+def spliced(whole: Span, edits: Iterable[Edit]) -> str | None:
+    """The span's text with edits made in it, or None if they overlap."""
+    pieces, position = [], whole.start
+    for span, text in sorted(edits, key=lambda edit: edit.span[1:]):
+        if span.start < position:
+            return None
+        pieces += [whole.source.text[position : span.start], text]
+        position = span.end
+    return "".join(pieces) + whole.source.text[position : whole.end]
+
+
+def is_json(span: Span) -> bool:
+    return span.file.endswith(".json")
+
+
+def escaped(code: str, place: Span) -> str:
+    """New code as it must be spelt at this place. In a JSON file, code stands inside a string."""
+    return json.dumps(code, ensure_ascii=False)[1:-1] if is_json(place) else code
+
+
+def insert(source: Source, offset: int, text: str) -> Edit:
+    return Edit(Span(source, offset, offset), text)
+
+
+def _line_start(source: Source, offset: int) -> int:
+    return source.text.rfind("\n", 0, offset) + 1
+
+
+def _before(source: Source, offset: int) -> str:
+    return source.text[_line_start(source, offset) : offset]
+
+
+def indentation(span: Span) -> str:
+    line = _before(span.source, span.start)
+    return line[: len(line) - len(line.lstrip())]
+
+
+def append_blocks(neighbour: Span, text: str, new_file: str) -> Edit:
+    """Adds top-level blocks to the file of `neighbour` or, if that is JSON, to a new one beside it."""
+    source = neighbour.source
+    if is_json(neighbour):
+        stem = posixpath.basename(source.name).removesuffix(".tf.json")
+        return insert(Source(posixpath.join(posixpath.dirname(source.name), f"{stem}-{new_file}"), ""), 0, text)
+    return insert(source, len(source.text), ("\n" if source.text.endswith("\n") else "\n\n") + text)
+
+
+def add_argument(block: Block, name: str, value: str) -> Edit:
+    """Adds an argument as the last thing in a block. In a JSON file, `value` is JSON."""
+    source, closing = block.span.source, block.body.span.end - 1
+    closing = closing if source.text[closing] == "}" else block.span.end - 1
+    items = sorted([*block.body.attributes.values(), *block.body.blocks], key=lambda item: item.span.start)
+    if is_json(block.span):
+        if not items:
+            return insert(source, closing, f'"{name}": {value}')
+        last = items[-1].span
+        gap = " " if _before(source, last.start).strip() else f"\n{indentation(last)}"
+        return insert(source, last.end, f',{gap}"{name}": {value}')
+    outer = indentation(block.span)
+    if _before(source, closing).strip():  # the block is on one line
+        opening = source.text.index("{", block.header.end)
+        inside = source.text[opening + 1 : closing].strip()
+        lines = [*([inside, ""] if inside else []), f"{name} = {value}"]
+        body = "".join(f"{outer}  {line}\n" if line else "\n" for line in lines)
+        return Edit(Span(source, opening + 1, closing), f"\n{body}{outer}")
+    # A blank line sets it apart, so that `terraform fmt` has no neighbours to align anew.
+    at = _line_start(source, closing)
+    gap = "\n" if items and _before(source, at - 1).strip() else ""
+    return insert(source, at, f"{gap}{indentation(items[-1].span) if items else outer + '  '}{name} = {value}\n")
+
+
+def add_dependencies(block: Block, entries: Sequence[str]) -> list[Edit]:
+    """Adds to the block's depends_on, or gives it one."""
+    entries = [json.dumps(entry) for entry in entries] if is_json(block.span) else entries
+    existing = block.body.attributes.get("depends_on")
+    if existing is None or not isinstance(existing.expression, TupleOf):
+        return [add_argument(block, "depends_on", f"[{', '.join(entries)}]")]
+    span, items = existing.expression.span, existing.expression.items
+    entries = [entry for entry in entries if entry not in (item.span.text for item in items)]
+    if not items or not entries:
+        return [insert(span.source, span.start + 1, ", ".join(entries))] if entries else []
+    last = items[-1].span
+    rest = _REST_OF_LINE.match(span.source.text, last.end)
+    if not rest or _before(span.source, last.start).strip():
+        return [insert(span.source, last.end, "".join(f", {entry}" for entry in entries))]
+    comma = rest[0].lstrip().startswith(",")
+    lines = ",\n".join(indentation(last) + entry for entry in entries) + (",\n" if comma else "\n")
+    return [*([] if comma else [insert(span.source, last.end, ",")]), insert(span.source, rest.end(), lines)]
+
+
+def remove_dependency(block: Block, entry: Expression) -> Edit | None:
+    """Takes one entry out of depends_on, and the whole argument with the last one."""
+    argument = block.body.attributes.get("depends_on")
+    items = argument.expression.items if argument and isinstance(argument.expression, TupleOf) else ()
+    spans = [item.span for item in items]
+    at = next((at for at, span in enumerate(spans) if span.start <= entry.span.start < span.end), None)
+    if argument is None or at is None or entry.span.source is not argument.span.source:
+        return None
+    return remove_argument(block, argument) if len(spans) == 1 else _remove(spans, at)
+
+
+def remove_argument(block: Block, argument: Attribute) -> Edit:
+    span = argument.span
+    if is_json(span):
+        spans = [other.span for other in block.body.attributes.values()]
+        return _remove(spans, spans.index(span)) if len(spans) > 1 else Edit(span, "")
+    lines = _own_lines(span)
+    if lines is None:
+        return Edit(span, "")
+    above = _line_start(span.source, lines.start - 1)
+    ends_block = span.source.text[lines.end :].lstrip(" \t").startswith(("}", "\n", "\r"))
+    blank_above = not span.source.text[above : lines.start].strip()
+    return Edit(lines._replace(start=above) if ends_block and blank_above else lines, "")
+
+
+def _remove(spans: list[Span], at: int) -> Edit:
+    """Takes an item and its comma out of a list of several."""
+    span, is_last = spans[at], at == len(spans) - 1
+    if (lines := _own_lines(span)) and not (is_last and is_json(span)):
+        return Edit(lines, "")
+    return Edit(span._replace(start=spans[at - 1].end) if is_last else span._replace(end=spans[at + 1].start), "")
+
+
+def _own_lines(span: Span) -> Span | None:
+    """The span's whole lines, if nothing but a comma and a comment share them."""
+    rest = _REST_OF_LINE.match(span.source.text, span.end)
+    if not rest or _before(span.source, span.start).strip():
+        return None
+    return Span(span.source, _line_start(span.source, span.start), rest.end())

@@ -1,0 +1,87 @@
+"""The target for a first apply that makes a count or for_each known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tfnb.addresses import Address
+from tfnb.config.model import Configuration
+from tfnb.engine.plan import make_plan
+from tfnb.engine.planning import PlanWalk
+from tfnb.engine.records import Options, PendingChange, UnknownArgument, UnknownRepetition
+from tfnb.errors import Error
+from tfnb.explain.fixes.trial import Proposal, after, apply
+from tfnb.explain.lookup import change_of
+from tfnb.explain.story import listed
+from tfnb.graphs.targeting import contains
+from tfnb.lang.values import Unknown
+
+_MOST_ROUNDS = 25
+
+
+def target_first(
+    walk: PlanWalk, configuration: Configuration, options: Options, cause: UnknownRepetition
+) -> Iterator[Proposal]:
+    """Applies the targets and plans in full. Whatever is still unknown then joins the targets, for another try."""
+    targets: list[Address] = []
+    unknowns, best = [cause.unknown], None
+    for _ in range(_MOST_ROUNDS):
+        wider = targets
+        for source in filter(None, (_source(walk, unknown) for unknown in unknowns)):
+            wider = _including(wider, source)
+        if wider == targets:
+            break
+        targets = wider
+        try:
+            run = apply(make_plan(configuration, replace(options, targets=tuple(targets))))
+        except Error:
+            break
+        try:
+            make_plan(configuration, after(options, run))
+        except Error as failure:
+            causes = [problem.cause for problem in failure.diagnostics]
+            remaining = [other for other in causes if isinstance(other, UnknownRepetition)]
+            if len(remaining) < len(causes):
+                break
+            unknowns = [other.unknown for other in remaining]
+            if all(other.expression is not cause.expression for other in remaining):
+                best = _proposal(targets, f"The plan after that needs another such step, for {remaining[0].address}.")
+        else:
+            best = _proposal(
+                targets, "Then plan again without it. The error returns whenever that value is unknown again."
+            )
+            break
+    yield from filter(None, [best])
+
+
+def _proposal(targets: list[Address], note: str) -> Proposal:
+    names = tuple(map(str, targets))
+    return Proposal("target", f"Apply {listed(names)} first, with a target", note=note, targets=names)
+
+
+def _source(walk: PlanWalk, unknown: Unknown) -> Address | None:
+    """The managed instance whose apply makes this known. A deferred read only passes the wait on."""
+    change = change_of(walk, unknown.origin.address) if unknown.origin else None
+    while change and change.address.mode == "data":
+        if isinstance(change.cause, PendingChange):
+            change = change_of(walk, change.cause.address)
+        elif isinstance(change.cause, UnknownArgument) and change.cause.unknown.origin:
+            change = change_of(walk, change.cause.unknown.origin.address)
+        else:
+            break
+    return change.address if change else None
+
+
+def _including(targets: list[Address], new: Address) -> list[Address]:
+    """A second instance of one block makes the target that block, or the module call that they share."""
+    if any(contains(target, new) for target in targets):
+        return targets
+    for old in targets:
+        if old.type and old.block == new.block:
+            wider = new._replace(key=None)
+            if old.module != new.module:
+                depth = next(at for at, step in enumerate(new.module) if step != old.module[at])
+                wider = Address((*new.module[:depth], (new.module[depth][0], None)))
+            return [*(target for target in targets if not contains(wider, target)), wider]
+    return [*targets, new]

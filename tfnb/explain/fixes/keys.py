@@ -1,0 +1,94 @@
+"""Fixes that give instances better keys."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tfnb.addresses import Address
+from tfnb.engine.modules import CallCell
+from tfnb.engine.planning import PlanWalk
+from tfnb.engine.resources import InstanceCell, ResourceCell
+from tfnb.explain.fixes import edits
+from tfnb.explain.fixes.edits import Edit
+from tfnb.explain.fixes.moved import moved_blocks
+from tfnb.explain.fixes.trial import Proposal
+from tfnb.explain.flow import members, value_at
+from tfnb.explain.lookup import Probe, expressions_in, parts
+from tfnb.lang import syntax
+from tfnb.lang.references import body_references, references
+from tfnb.lang.scope import Lazy
+
+
+def constant_keys(cell: ResourceCell | CallCell) -> Iterator[Proposal]:
+    """Turns `toset(LIST)` into a map whose keys are known, and whose values need not be."""
+    block = cell.call if isinstance(cell, CallCell) else cell.block.resource
+    call = block.for_each
+    if not isinstance(call, syntax.Call) or call.name != "toset" or len(call.arguments) != 1:
+        return
+    items = call.arguments[0]
+    changes = [Edit(use.span, "each.value") for use in body_references(block.block.body) if use.name == "each.key"]
+    names = [_name_for(item) for item in items.items] if isinstance(items, syntax.TupleOf) else []
+    note = "The instances then have these keys in their addresses, and each.value is what it was."
+    if isinstance(items, syntax.TupleOf) and all(names) and len(set(names)) == len(names):
+        text = (
+            "{ " + ", ".join(f"{name} = {item.span.text}" for name, item in zip(names, items.items, strict=True)) + " }"
+        )
+    else:
+        text = f"{{ for index, value in {items.span.text} : index => value }}"
+        note = "The instances are then keyed by position, so removing one in the middle shifts the rest."
+    yield Proposal("constant keys", "Give for_each a map with known keys", (Edit(call.span, text), *changes), note)
+
+
+def _name_for(item: syntax.Expression) -> str:
+    found = references(item)
+    key = "" if not found or found[0].key is None else f"_{found[0].key}"
+    name = found[0].name.rpartition(".")[2] + key if found else item.span.text.strip('"')
+    return name if re.fullmatch(r"[A-Za-z_][\w-]*", name) else ""
+
+
+def count_to_for_each(walk: PlanWalk, cell: InstanceCell) -> Iterator[Proposal]:
+    """Turns `count = length(LIST)` and `LIST[count.index]` into for_each, and moves each object to its key."""
+    resource = cell.owner.block.resource
+    count = resource.count
+    if not isinstance(count, syntax.Call) or count.name != "length" or cell.module.parent:
+        return
+    items = count.arguments[0]
+    nodes = (node for expression in expressions_in(resource.block.body) for node in parts(expression))
+    uses = [node for node in nodes if _is_element(node, items)]
+    value = Probe(cell, items).result
+    names = {} if isinstance(value, Lazy) else members(value)
+    if not uses or not all(isinstance(name, str) for name in names.values()):
+        return
+    argument = resource.block.body.attributes["count"]
+    width = argument.span.text.index("=")
+    changes = [Edit(argument.span, f"{'for_each '.ljust(width)}= toset({items.span.text})")]
+    changes += [Edit(use.span, "each.key") for use in uses]
+    moves = [
+        (old._replace(module=()), old._replace(module=(), key=str(names[index])))
+        for index, old in _old_addresses(walk, cell).items()
+    ]
+    note = "Each object is then known by its name, so taking one out of the list touches no other."
+    title = f"Use for_each in {cell.owner.address}, with moved blocks"
+    if not edits.is_json(count.span):
+        yield Proposal("for_each", title, (*changes, moved_blocks(count.span, moves)), note)
+
+
+def _is_element(node: syntax.Expression, items: syntax.Expression) -> bool:
+    if isinstance(node, syntax.Index):
+        return (node.source.span.text, node.key.span.text) == (items.span.text, "count.index")
+    is_call = isinstance(node, syntax.Call) and node.name == "element"
+    return is_call and [part.span.text for part in getattr(node, "arguments", ())] == [items.span.text, "count.index"]
+
+
+def _old_addresses(walk: PlanWalk, shifted: InstanceCell) -> dict[int, Address]:
+    """For each index, the stored object that already has the values which that index is now to have."""
+    assert shifted.change
+    owner, argument = shifted.owner, (shifted.change.forces_replacement or shifted.change.changed)[0]
+    stored = {
+        repr(value_at(item.value, (argument,))): item.address
+        for item in walk.stored.values()
+        if item.address.resource == owner.address and not item.deposed
+    }
+    wanted = {key: repr(value_at(cell.value, (argument,))) for key, cell in owner.instances.items()}
+    return {key: stored[value] for key, value in wanted.items() if value in stored and isinstance(key, int)}

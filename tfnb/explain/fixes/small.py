@@ -1,0 +1,60 @@
+"""Fixes that change a single reference."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from tfnb.engine.cells import Cell
+from tfnb.engine.resources import InstanceCell
+from tfnb.errors import Span
+from tfnb.explain.fixes import edits
+from tfnb.explain.fixes.edits import Edit
+from tfnb.explain.fixes.trial import Proposal
+from tfnb.explain.story import written
+from tfnb.graphs.blocks import BlockGraph
+from tfnb.graphs.model import Rule
+from tfnb.lang.references import Reference
+
+
+def use_argument(reference: Reference, cell: Cell[Any], attribute: str) -> Iterator[Proposal]:
+    """Some computed attributes only repeat an argument, which is known sooner."""
+    if not isinstance(cell, InstanceCell) or cell.kind != "resource":
+        return
+    argument, span = cell.owner.block.model.copies.get(attribute), reference.written
+    at = span.text.find(f".{attribute}", len(reference.name))
+    if argument and at >= 0:
+        edit = Edit(Span(span.source, span.start + at + 1, span.start + at + 1 + len(attribute)), argument)
+        title = f"Use the argument {argument} of {cell.owner.address}, not its computed {attribute}"
+        yield Proposal(
+            "use argument", title, (edit,), "Both hold the same value, and the argument is known during plan."
+        )
+
+
+def trigger_on_id(entry: Span) -> Iterator[Proposal]:
+    end = entry.end - entry.text.endswith('"')
+    note = "An update in place keeps the id, so only a replacement fires it."
+    yield Proposal("trigger", f"Trigger on the id of {written(entry)}", (edits.insert(entry.source, end, ".id"),), note)
+
+
+def through_local(graph: BlockGraph, reader: str, other: str) -> Iterator[Proposal]:
+    """Only a direct reference to a changing resource defers a read."""
+    module = graph.modules[graph.declarations[reader].path]
+    changes, values = [], {}
+    for edge in graph.waits.edges_from[reader]:
+        if edge.target == other and edge.rule is Rule.REFERENCE and edge.reference:
+            span = edge.reference.span
+            name = "_".join([edge.reference.name.partition(".")[2], *(str(step.key) for step in edge.reference.rest)])
+            if not name.replace("-", "_").isidentifier() or name in module.locals or edits.is_json(span):
+                return
+            if values.setdefault(name, span.text) != span.text:
+                return
+            changes.append(Edit(span, f"local.{name}"))
+    if changes:
+        width = max(map(len, values))
+        block = "locals {\n" + "".join(f"  {name:{width}} = {text}\n" for name, text in values.items()) + "}\n"
+        changes.append(edits.append_blocks(changes[0].span, block, "locals.tf"))
+        note = (
+            f"It is then read during plan, before {other} changes. Do this only if the result does not depend on that."
+        )
+        yield Proposal("local", "Pass the value through a local", tuple(changes), note, reorders=True)

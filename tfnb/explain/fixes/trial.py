@@ -1,0 +1,140 @@
+"""Trying a fix: the symptom must be gone, and nothing new may fail."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from tfnb.addresses import parse_address
+from tfnb.config import with_edits
+from tfnb.config.model import Configuration
+from tfnb.engine.apply import run_plan
+from tfnb.engine.plan import make_plan
+from tfnb.engine.plan_record import PlanRecord
+from tfnb.engine.records import NO_OP, Options, PlannedChange, RunRecord
+from tfnb.engine.validate import validate
+from tfnb.errors import Diagnostic, Error
+from tfnb.explain.fixes.edits import Edit, edited_texts
+from tfnb.state import Snapshot
+
+_MOST_TRIES = 12
+
+
+class Proposal(NamedTuple):
+    """A fix that has not been tried. Of several with one `kind`, only the first that works is kept."""
+
+    kind: str
+    title: str
+    edits: tuple[Edit, ...] = ()
+    note: str = ""
+    targets: tuple[str, ...] = ()
+    settles: bool = False  # the symptom must also stay away in the plan after the next apply
+    reorders: bool = False  # it gives up an ordering, so it must also work from an empty state
+
+
+class Remedy(NamedTuple):
+    proposal: Proposal
+    original: Configuration
+    configuration: Configuration
+    texts: Mapping[str, str]  # the files that differ
+
+
+@dataclass(eq=False)
+class Trial:
+    configuration: Configuration
+    options: Options
+    plan: PlanRecord | None = None  # None when planning failed, which is then the symptom
+    cured: Callable[[PlanRecord], bool] = field(default=lambda _: True)
+    tolerated: tuple[Diagnostic, ...] = ()  # other errors, which a fix need not cure
+    only_validate: bool = False  # variables are missing, so nothing can be planned
+
+    def remedies(self, proposers: Iterable[Callable[[], Iterable[Proposal]]]) -> list[Remedy]:
+        """The proposals that work, source edits first."""
+        kept: dict[str, Remedy] = {}
+        tried: set[Proposal] = set()
+        for proposer in proposers:
+            for proposal in proposer():
+                if proposal.kind in kept or proposal in tried or (len(tried) >= _MOST_TRIES and proposal.edits):
+                    continue
+                tried.add(proposal)
+                if remedy := self._try(proposal):
+                    kept[proposal.kind] = remedy
+        return sorted(kept.values(), key=lambda remedy: not remedy.texts)
+
+    def _try(self, proposal: Proposal) -> Remedy | None:
+        texts = edited_texts(proposal.edits)
+        if texts is None or not (texts or proposal.targets):
+            return None
+        try:
+            fixed = with_edits(self.configuration, texts) if texts else self.configuration
+        except Error:
+            return None
+        try:
+            works = self._works(proposal, fixed)
+        except Error as failure:
+            works = _kinds(failure.diagnostics) <= _kinds(self.tolerated)
+            proposal = _noting(proposal, f"Another error remains: {failure.diagnostics[0].summary}.")
+        if self.only_validate:
+            proposal = _noting(proposal, "It was validated but not planned, since some variables have no value.")
+        return Remedy(proposal, self.configuration, fixed, texts) if works else None
+
+    def _works(self, proposal: Proposal, fixed: Configuration) -> bool:
+        options = self.options
+        if self.only_validate:
+            return bool(validate(fixed, options))
+        if proposal.targets:
+            options = replace(options, targets=tuple(map(parse_address, proposal.targets)))
+        plan = make_plan(fixed, options)
+        if not self.cured(plan) or (self.plan and _destroyed(plan) - _destroyed(self.plan)):
+            return False
+        run = apply(plan)
+        if run.errors and not (self.plan and _kinds(run.errors) <= _kinds(apply(self.plan).errors)):
+            return False
+        if proposal.settles and not self.cured(make_plan(fixed, after(options, run))):
+            return False
+        if not proposal.reorders or not options.state.objects:
+            return True
+        afresh = replace(options, state=Snapshot(), replace=())
+        return _applies(fixed, afresh) or not _applies(self.configuration, afresh)
+
+
+def apply(plan: PlanRecord) -> RunRecord:
+    return run_plan(plan, 10, {}, (), 0)
+
+
+def after(options: Options, run: RunRecord) -> Options:
+    """The options of the ordinary plan that follows a run."""
+    return replace(options, state=run.state, replace=())
+
+
+def improves(old: PlannedChange, plan: PlanRecord) -> bool:
+    """Something milder now happens to the instance."""
+    new = plan.changes.get(old.name)
+    return _severity(new.actions if new else NO_OP) < _severity(old.actions)
+
+
+def _severity(actions: tuple[str, ...]) -> int:
+    return 2 if "create" in actions or "delete" in actions else int(actions != NO_OP)
+
+
+def _applies(configuration: Configuration, options: Options) -> bool:
+    try:
+        return not apply(make_plan(configuration, options)).errors
+    except Error:
+        return False
+
+
+def _destroyed(plan: PlanRecord) -> set[str]:
+    return {change.previous_address or name for name, change in plan.changes.items() if "delete" in change.actions}
+
+
+def _kinds(diagnostics: Iterable[Diagnostic]) -> set[tuple[str, str | None]]:
+    """Edits move lines, so an error is known again by what it says, and about what."""
+    return {
+        (problem.summary, problem.address or (problem.range.text if problem.range else None)) for problem in diagnostics
+    }
+
+
+def _noting(proposal: Proposal, sentence: str) -> Proposal:
+    return proposal._replace(note=f"{proposal.note} {sentence}".strip())

@@ -1,0 +1,67 @@
+"""Why an object in the state is destroyed, though nobody asked for a destroy."""
+
+from __future__ import annotations
+
+from tfnb.addresses import Address, key_suffix
+from tfnb.engine.modules import CallCell
+from tfnb.engine.planning import PlanWalk
+from tfnb.engine.records import FORGET, PlannedChange
+from tfnb.explain.differences import trace_difference
+from tfnb.explain.flow import Site, site_of
+from tfnb.explain.lookup import block_cell, repetition_of
+from tfnb.explain.story import Next, Story
+from tfnb.lang.values import NULL
+
+
+def tell_orphan(story: Story, walk: PlanWalk, change: PlannedChange) -> Next | None:
+    name, address = change.name, change.address
+    if change.deposed:
+        rule = (
+            f"An earlier apply replaced {address} with create_before_destroy, and did not get to destroy the old one."
+        )
+        story.add(name, rule, change.span)
+        return None
+    if change.reason == "delete_because_no_module":
+        return _tell_module(story, walk, change)
+    block = block_cell(walk, name)
+    if block is None:
+        story.add(name, _without_block(walk, change), change.span)
+        return None
+    repetition, site = repetition_of(block.block.resource), site_of(block)
+    if change.reason == "delete_because_wrong_repetition":
+        now = f"uses {repetition[0]}" if repetition else "has neither count nor for_each"
+        was = "no key" if address.key is None else f"the key {key_suffix(address.key)}"
+        rule = f"{block.address} now {now}, so none of its instances has {was}; objects are matched by address alone."
+        story.add(name, rule, site.span, culprit=True)
+        return None
+    if isinstance(address.key, int):
+        rule = f"{site.label} is now {len(block.value.keys):,}, so there is no index {address.key}."
+    else:
+        rule = f"{site.label} no longer has the key {key_suffix(address.key)[1:-1]}."
+    return _tell_keys(story, walk, name, rule, site)
+
+
+def _without_block(walk: PlanWalk, change: PlannedChange) -> str:
+    if change.span:
+        outcome = "leaves the state and lives on" if change.actions == FORGET else "is destroyed"
+        return f"A removed block covers {change.name}, so it {outcome}."
+    if change.reason == "delete_because_no_move_target":
+        return f"A moved block takes {walk.moved_from[change.name]} to {change.name}, which is not declared."
+    return f"The state has {change.name}, but the configuration no longer declares {change.address.block}."
+
+
+def _tell_module(story: Story, walk: PlanWalk, change: PlannedChange) -> Next | None:
+    module = walk.root
+    for name, key in change.address.module:
+        call = module.cell(CallCell, module.declared.calls[name])
+        if key not in call.value.keys:
+            gone = Address((*module.path, (name, key)))
+            rule = f"{call.address} no longer has the instance {gone}, so all that was in it goes."
+            return _tell_keys(story, walk, change.name, rule, site_of(call))
+        module = module.child(call.call, key)
+    return None
+
+
+def _tell_keys(story: Story, walk: PlanWalk, name: str, rule: str, site: Site) -> Next | None:
+    story.add(name, rule, site.span, to=site.address, culprit=True)
+    return trace_difference(story, walk, site, NULL)

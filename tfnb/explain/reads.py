@@ -1,0 +1,155 @@
+"""Why a data source is not read until apply."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from tfnb.addresses import without_keys
+from tfnb.engine.planning import PlanWalk
+from tfnb.engine.records import (
+    InCheck,
+    NoStoredResult,
+    PendingChange,
+    PlannedChange,
+    UnknownArgument,
+    UnknownProvider,
+)
+from tfnb.engine.resources import InstanceCell
+from tfnb.errors import Span
+from tfnb.explain.differences import changed_arguments, tell_argument
+from tfnb.explain.fixes import guard, ordering, small
+from tfnb.explain.flow import site_of
+from tfnb.explain.lookup import block_cell, change_of, encloses
+from tfnb.explain.story import Next, Story, fate, release, written
+from tfnb.explain.unknowns import path_to_unknown, trace_unknown
+from tfnb.explain.waits import tell_edges
+from tfnb.graphs.model import Edge, Rule
+from tfnb.lang.values import Unknown, first_unknown
+
+
+def tell_read(story: Story, walk: PlanWalk, cell: InstanceCell, attribute: str | None) -> Next | None:
+    change, name = cell.change, cell.name
+    assert change
+    match change.cause:
+        case UnknownArgument(argument, unknown):
+            site = site_of(cell, (argument, *path_to_unknown(change.after and change.after.entries.get(argument))))
+            story.add(name, f"{name} cannot be read while its argument {argument} is unknown.", site.span)
+            return trace_unknown(story, site, unknown)
+        case PendingChange():
+            return _tell_pending(story, walk, cell, change.cause)
+        case UnknownProvider(_, unknown):
+            rule = f"Under provider_defers_reads, which no Terraform has, {name} waits until its provider is ready."
+            story.add(name, rule, cell.span, to=cell.owner.block.provider_cell.name)
+            return trace_setting(story, cell, unknown)
+        case NoStoredResult():
+            return _tell_no_result(story, walk, cell, change.cause)
+        case InCheck(check):
+            story.add(name, f"{name} is in check.{check}, which reads it again at the end of every apply.", cell.span)
+            return None
+    stored = walk.stored.get(name)
+    for argument in changed_arguments(stored.value, cell)[:1] if stored else ():
+        return tell_argument(story, walk, cell, argument)
+    story.add(name, f"{name} was read during this plan, and its {attribute or 'result'} is what it found.", cell.span)
+    return None
+
+
+def trace_setting(story: Story, cell: InstanceCell, unknown: Unknown) -> Next | None:
+    """Follows an unknown in the configuration of the cell's provider."""
+    provider = cell.owner.block.provider_cell
+    settings = provider.value.entries
+    name = next((name for name in settings if first_unknown(settings[name]) is unknown), None)
+    path = (name, *path_to_unknown(settings[name])) if name else path_to_unknown(provider.value)
+    return trace_unknown(story, site_of(provider, path), unknown)
+
+
+def _tell_pending(story: Story, walk: PlanWalk, cell: InstanceCell, pending: PendingChange) -> Next | None:
+    name, other, span = cell.name, pending.address, pending.span
+    change = change_of(walk, other)
+    if change is None:
+        _tell_always(story, walk, name, span)
+        return None
+    entry = written(span) if span else other
+    rule = {
+        "depends_on": f"depends_on makes the read of {name} wait while {entry} has a change pending",
+        "module depends_on": f"depends_on on a module holds back every read in it, and so {name}, "
+        f"while {entry} has a change pending",
+        "reference": f"{name} refers directly to {entry}, and that defers a read even though the value is known",
+        "condition": f"{name} has a condition, so its read waits for any pending change upstream",
+    }[pending.route]
+    if not pending.named and pending.route != "condition":
+        rule += ", or anything upstream of that"
+    if walk.rules.separate_refresh_walk:
+        rule += f" (the rule of {release(walk.rules)})"
+    story.add(name, f"{rule}.", span, to=other, culprit=True)
+    if not pending.named:
+        tell_edges(story, walk.graph.waits, _upstream_route(walk, cell, pending, change))
+    story.add(other, f"{other} will be {fate(change.actions)}.", change.span)
+    if pending.route == "module depends_on" and span:
+        story.proposers.append(partial(ordering.loosen_module, walk.graph, span))
+    elif pending.route == "reference":
+        story.proposers.append(partial(small.through_local, walk.graph, cell.owner.block.address, change.address.block))
+    return Next(other) if change.before else None
+
+
+def _upstream_route(walk: PlanWalk, cell: InstanceCell, pending: PendingChange, change: PlannedChange) -> list[Edge]:
+    waits, span = walk.graph.waits, pending.span
+    starts = [cell.owner.block.address]
+    if pending.route != "condition" and span:
+        starts = [edge.target for edge in waits.edges() if edge.rule is Rule.DEPENDS_ON and encloses(span, edge.range)]
+    return min(filter(None, (waits.path(start, change.address.block) for start in starts)), key=len, default=[])
+
+
+def _tell_always(story: Story, walk: PlanWalk, name: str, span: Span | None) -> None:
+    rule = (
+        f"In {release(walk.rules)}, any depends_on defers the read of {name} in every plan, even when nothing changes."
+    )
+    story.add(name, rule, span, culprit=True)
+    story.notes.append("From Terraform 0.13 on, the read waits only while the dependency has a change pending.")
+
+
+def _tell_no_result(story: Story, walk: PlanWalk, cell: InstanceCell, cause: NoStoredResult) -> Next | None:
+    name, engine = cell.name, release(walk.rules)
+    if cause.why == "depends_on" and walk.rules.depends_on_defers == "always":
+        _tell_always(story, walk, name, cause.span)
+    elif cause.why == "depends_on":
+        rule = f"In {engine}, the refresh before planning skips {name}, which is under a depends_on and was never read."
+        story.add(name, rule, cause.span, culprit=True)
+    elif cause.why == "never read":
+        rule = f"In {engine}, reads belong to the refresh before planning, and no refresh has read {name}."
+        story.add(name, rule, cell.span)
+    elif cause.why == "arguments changed":
+        rule = f"In {engine}, the refresh read {name} with the old values of its arguments, so it is read again."
+        story.add(name, rule, cell.span)
+        for argument in changed_arguments(walk.stored[name].value, cell)[:1]:
+            return tell_argument(story, walk, cell, argument)
+    else:
+        rule = (
+            f"In {engine}, a refresh comes before planning. It skipped {name}, because an argument was unknown to it."
+        )
+        story.add(name, rule, cell.span)
+        if cause.unknown and cause.unknown.origin:
+            return _tell_unknown_to_refresh(story, walk, cell, cause.unknown.origin.address)
+    return None
+
+
+def _tell_unknown_to_refresh(story: Story, walk: PlanWalk, cell: InstanceCell, origin: str) -> Next | None:
+    block, waits = block_cell(walk, origin), walk.graph.waits
+    if block is None:
+        story.add(cell.name, f"The refresh cannot work out {origin}.", cell.span, to=origin)
+        return None
+    reader = cell.owner.block.address
+    tell_edges(story, waits, waits.path(reader, without_keys(origin)) or [])
+    if block.block.resource.mode == "data" and change_of(walk, origin):
+        return Next(origin)
+    if getattr(block, "value", None) and not block.value.keys:
+        rule = (
+            f"{block.address} has no instances (count = 0, or an empty for_each), so the state has no entry for it, "
+            "and the refresh takes it for something yet to be created."
+        )
+        story.add(block.block.address, rule, site_of(block).span, culprit=True)
+        if not walk.rules.state_keeps_empty_blocks:
+            story.notes.append("No apply settles this. 0.12 kept the empty entry, and 0.14 has no separate refresh.")
+        story.proposers.append(partial(guard.guard_empty_blocks, walk, cell))
+    else:
+        story.add(block.block.address, f"The refresh sees only the state, and {origin} is not in it yet.", block.span)
+    return None

@@ -1,0 +1,95 @@
+"""An explanation before it is masked and shown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from tfnb.engine.records import PlannedChange
+from tfnb.errors import Span
+from tfnb.explain.fixes.trial import Proposal, Trial
+from tfnb.graphs.model import Node
+from tfnb.lang.values import Value
+from tfnb.semantics import Semantics
+
+
+class Link(NamedTuple):
+    """One cause in a chain."""
+
+    address: str
+    rule: str  # one sentence
+    range: Span | None = None
+    to: str | None = None  # what `address` waits for, or takes a value from
+    culprit: bool = False
+    values: tuple[Value, ...] = ()  # a value, or an old and a new one. They end the sentence once they are masked
+
+
+@dataclass(eq=False)
+class Story:
+    headline: str = ""
+    rules: Semantics | None = None
+    links: list[Link] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    nodes: Mapping[str, Node] = field(default_factory=dict)  # when the links are edges of a graph
+    changes: Mapping[str, PlannedChange] = field(default_factory=dict)  # when there is a plan
+    trial: Trial | None = None  # what a fix must cure
+    proposers: list[Callable[[], Iterable[Proposal]]] = field(default_factory=list)
+
+    @cached_property
+    def culprit(self) -> int:
+        """The place of the link to look at first: one that is singled out, or else the first cause."""
+        return next((at for at, link in enumerate(self.links) if link.culprit), len(self.links) - 1)
+
+    def add(
+        self,
+        address: str,
+        rule: str,
+        span: Span | None = None,
+        *,
+        to: str | None = None,
+        culprit: bool = False,
+        values: tuple[Value, ...] = (),
+    ) -> None:
+        self.links.append(Link(address, rule, span, to, culprit, values))
+
+
+class Next(NamedTuple):
+    """Where a chain goes on: the change of this instance, or of one of its attributes."""
+
+    address: str
+    attribute: str | None = None
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    if len(names) > most + 1:
+        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def written(span: Span) -> str:
+    """Source text, on one line."""
+    return " ".join(line.strip() for line in span.text.splitlines())
+
+
+def release(rules: Semantics) -> str:
+    """How a sentence names the engine whose rule it states."""
+    return "this hypothetical engine" if rules.hypothetical else f"Terraform {rules.name}"
+
+
+_FATES = {
+    ("create",): "created",
+    ("update",): "updated in place",
+    ("delete",): "destroyed",
+    ("delete", "create"): "replaced",
+    ("create", "delete"): "replaced",
+    ("read",): "read during apply",
+    ("forget",): "forgotten",
+    ("no-op",): "left as it is",
+}
+
+
+def fate(actions: tuple[str, ...]) -> str:
+    """Completes "it will be ..."."""
+    return _FATES[actions]

@@ -1,0 +1,108 @@
+"""Where an unknown value starts, and what spreads it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from tfnb.engine.expand import Repetition
+from tfnb.engine.resources import InstanceCell
+from tfnb.errors import Span
+from tfnb.explain.fixes import small
+from tfnb.explain.flow import Hop, Path, Site, explore, members, value_at
+from tfnb.explain.lookup import encloses, parts
+from tfnb.explain.story import Next, Story
+from tfnb.lang.scope import Lazy
+from tfnb.lang.syntax import Call
+from tfnb.lang.values import ObjectValue, Origin, Unknown, Value, first_unknown, is_wholly_known, walk
+
+_WIDENERS = {
+    "for": "This for has an unknown key or condition, so even the size of its result is unknown.",
+    "object key": "One key of this object is unknown, so the whole object is.",
+    "try": "try() cannot tell yet whether this will fail, so its whole result is unknown.",
+    "can": "can() cannot tell yet whether this will fail, so its result is unknown.",
+}
+
+
+def path_to_unknown(value: Value | None) -> Path:
+    """The keys that lead to the first unknown part."""
+    path: Path = ()
+    while found := next(((key, part) for key, part in members(value).items() if first_unknown(part)), None):
+        path, value = (*path, found[0]), found[1]
+    return path
+
+
+def trace_unknown(story: Story, start: Site, unknown: Unknown) -> Next | None:
+    """Adds the steps from `start` to where the unknown begins, and returns the instance that decides it."""
+    origin = unknown.origin
+    if origin is None:
+        story.add(start.address, f"{start.label} is known only after apply.", start.span)
+        return None
+    hops, call = _route(start, origin)
+    widenings = list(reversed(origin.widened_by))
+    for hop in hops:
+        _tell_widenings(story, hop.source, widenings)
+        hop.tell(story)
+    last = hops[-1].target if hops else start
+    if origin.address.endswith(")"):
+        _tell_widenings(story, last, widenings)
+        rule = f"{origin.address} gives a new result each time, so Terraform calls it only during apply."
+        story.add(last.address, rule, call or last.span)
+        return None
+    if not hops:
+        story.add(start.address, f"{start.label} depends on {source_of(origin)}.", start.span, to=origin.address)
+    else:
+        story.proposers.append(partial(small.use_argument, hops[-1].reference, last.cell, origin.attribute))
+    return Next(origin.address, origin.attribute or None)
+
+
+def source_of(origin: Origin) -> str:
+    return ".".join(filter(None, (origin.address, origin.attribute)))
+
+
+def _route(start: Site, origin: Origin) -> tuple[list[Hop], Span | None]:
+    """The hops to the origin and, if that is a function, its call."""
+    if call := _call_in(start, origin):
+        return [], call
+    head = origin.attribute.partition(".")[0].partition("[")[0]
+    near: list[Hop] = []
+    for hop in explore(start, partial(_carries, origin)):
+        if call := _call_in(hop.target, origin):
+            return hop.route(), call
+        if isinstance(hop.target.cell, InstanceCell) and hop.target.address == origin.address:
+            if hop.target.attribute in (None, head):
+                return hop.route(), None
+            near = near or hop.route()
+    return near, None
+
+
+def _call_in(site: Site, origin: Origin) -> Span | None:
+    nodes = (node for expression in site.expressions for node in parts(expression))
+    calls = (node.span for node in nodes if isinstance(node, Call) and f"{node.name}()" == origin.address)
+    return next(calls, None) if origin.address.endswith(")") else None
+
+
+def _carries(origin: Origin, site: Site) -> bool:
+    value = getattr(site.cell, "value", None)
+    if isinstance(value, Repetition):
+        value = ObjectValue(value.values) if isinstance(value.values, dict) else None
+    if value is None or isinstance(value, Lazy) or site.address == origin.address:
+        return False
+    part = value_at(value, site.path)
+    return part is not None and any(found.address == origin.address for found in origins(part))
+
+
+def origins(value: Value) -> Iterator[Origin]:
+    for part in () if is_wholly_known(value) else walk(value):
+        if isinstance(part, Unknown) and part.origin:
+            yield part.origin
+
+
+def _tell_widenings(story: Story, site: Site, widenings: list[tuple[str, Span | None]]) -> None:
+    """Tells, and takes off the list, those that are written at this site."""
+    for name, span in list(widenings):
+        if span is None or any(encloses(expression.span, span) for expression in site.expressions):
+            widenings.remove((name, span))
+            what = f"A {name}" if " " in name else f"{name}()"
+            rule = f"{what} needs all of its input, so one unknown part makes its whole result unknown."
+            story.add(site.address, _WIDENERS.get(name, rule), span or site.span)

@@ -1,0 +1,101 @@
+"""Why one attribute, variable, local or output has the value that it has."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from tfnb.engine.cells import Cell
+from tfnb.engine.named_values import LocalCell, OutputCell, VariableCell
+from tfnb.engine.plan_record import PlanRecord
+from tfnb.engine.records import UPDATE
+from tfnb.engine.resources import InstanceCell
+from tfnb.errors import did_you_mean, error
+from tfnb.explain.causes import follow
+from tfnb.explain.differences import tell_argument, trace_difference
+from tfnb.explain.fixes.trial import Trial
+from tfnb.explain.flow import Path, members, site_of, spell, value_at
+from tfnb.explain.lookup import instance_cell, named_cell
+from tfnb.explain.story import Next, Story
+from tfnb.explain.unknowns import path_to_unknown, source_of, trace_unknown
+from tfnb.lang.equality import same
+from tfnb.lang.scope import Lazy
+from tfnb.lang.values import Unknown, Value, first_unknown, walk
+
+_STEP = re.compile(r'"([^"]*)"|(\d+)(?![\w-])|([^.\[\]"]+)')
+
+
+def tell_attribute(story: Story, plan: PlanRecord, cell: InstanceCell, attribute: str) -> None:
+    path, value = _part(cell, cell.value, attribute)
+    change, name = cell.change, str(path[0])
+    assert change
+    if _tell_if_not_known(story, plan, cell, path, value):
+        return
+    old = value_at(change.before, path)
+    if change.before and (old is None or not same(old, value)):
+        story.headline = f"{cell.name}{spell(path)} changes."
+        follow(story, plan.walk, tell_argument(story, plan.walk, cell, name))
+    else:
+        _tell_known(story, cell, path, value)
+
+
+def tell_named_value(
+    story: Story, plan: PlanRecord, cell: LocalCell | OutputCell | VariableCell, attribute: str | None
+) -> None:
+    if isinstance(cell.value, Lazy):
+        story.headline = f"{cell.name} stands for a whole block or module."
+        story.add(cell.name, "Ask about one of its instances, by that instance's address.", site_of(cell).span)
+        return
+    path, value = _part(cell, cell.value, attribute) if attribute else ((), cell.value)
+    if _tell_if_not_known(story, plan, cell, path, value):
+        return
+    change = plan.outputs.get(cell.declared.name) if isinstance(cell, OutputCell) and not cell.module.parent else None
+    if change and change.actions == UPDATE and change.before is not None and not path:
+        site = site_of(cell)
+        story.headline = f"{cell.name} changes."
+        story.add(cell.name, f"{cell.name} differs from the state", site.span, values=(change.before, value))
+        follow(story, plan.walk, trace_difference(story, plan.walk, site, value))
+    else:
+        _tell_known(story, cell, path, value)
+
+
+def _part(cell: Cell[Any], whole: Value, attribute: str) -> tuple[Path, Value]:
+    """Reads `tags.Name` or `rules[0]["a b"]`."""
+    path = tuple(int(number) if number else quoted or name for quoted, number, name in _STEP.findall(attribute))
+    value = value_at(whole, path) if path else None
+    if value is None:
+        suggestion = did_you_mean(attribute, map(str, members(whole)))
+        raise error("Unknown attribute", f'{cell.name} has no attribute "{attribute}".{suggestion}', cell.span)
+    return path, value
+
+
+def _tell_known(story: Story, cell: Cell[Any], path: Path, value: Value) -> None:
+    label = cell.name + spell(path)
+    story.headline = f"{label} is known during plan."
+    story.add(cell.name, f"{label} is", site_of(cell, path).span, values=(value,))
+
+
+def _tell_if_not_known(story: Story, plan: PlanRecord, cell: Cell[Any], path: Path, value: Value) -> bool:
+    label, unknown = cell.name + spell(path), first_unknown(value)
+    if unknown is None:
+        placeholder = next((part for part in walk(value) if isinstance(part, Unknown)), None)
+        if placeholder:
+            source = source_of(placeholder.origin) if placeholder.origin else "a provider"
+            story.headline = f"{label} is known to Terraform during plan, but not to tfnb."
+            rule = f"It comes from {source}, outside the simulation. Give that a value with mocks=."
+            story.add(cell.name, rule, site_of(cell, path).span)
+        return placeholder is not None
+
+    def is_known(fixed: PlanRecord) -> bool:
+        whole = getattr(instance_cell(fixed.walk, cell.name) or named_cell(fixed.walk, cell.name), "value", None)
+        part = None if isinstance(whole, Lazy) else value_at(whole, path)
+        return part is not None and not first_unknown(part)
+
+    inner = path_to_unknown(value)
+    story.headline = f"{label}{spell(inner)} is known only after apply."
+    story.trial = Trial(plan.configuration, plan.options, plan, is_known)
+    if unknown.origin and unknown.origin.address == cell.name:
+        follow(story, plan.walk, Next(cell.name, str(path[0])))
+    else:
+        follow(story, plan.walk, trace_unknown(story, site_of(cell, path + inner), unknown))
+    return True
