@@ -1,0 +1,98 @@
+"""A learner's configuration under an exercise's conditions, and the goals that judge it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from tfnb.api.config import Config
+from tfnb.api.graph import Graph
+from tfnb.api.options import ONE_OFF, require_config, split_options
+from tfnb.api.plan import Plan
+from tfnb.api.run import Run
+from tfnb.errors import Error, error
+
+if TYPE_CHECKING:
+    from tfnb.api.explanation import Explanation
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """Each step runs when a goal first asks for it, and raises `tfnb.Error` if it fails."""
+
+    config: Config
+    options: Mapping[str, Any] = field(default_factory=dict)  # of `Config.plan` and `Plan.apply`
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self.config.graph(engine=self._engine, state=self.options.get("state"))
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self.config.plan(engine=self._engine, **split(self.options)[0])
+
+    @cached_property
+    def run(self) -> Run:
+        """A failed apply raises too, unless the `fail` option asked for it."""
+        run = self.plan.apply(**split(self.options)[1])
+        if run.errors and not self.options.get("fail"):
+            raise Error(*run.errors)
+        return run
+
+    @cached_property
+    def next(self) -> Attempt:
+        """The next round, once this one is applied."""
+        return self.lasting.given(state=self.run.state)
+
+    @property
+    def lasting(self) -> Attempt:
+        """Without the options that are meant for one round, such as `target`."""
+        return Attempt(self.config, {name: given for name, given in self.options.items() if name not in ONE_OFF})
+
+    def given(self, **options: Any) -> Attempt:
+        """The same configuration under other options."""
+        return Attempt(self.config, {**self.options, **options}) if options else self
+
+    @property
+    def _engine(self) -> Any:
+        return self.options.get("engine", "1.x")
+
+
+def split(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The options of plan, apart from `engine`, and those of apply."""
+    return split_options({name: given for name, given in options.items() if name != "engine"}, "Exercise", ["engine"])
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`words` say what is wanted. `problem` says what is still wrong with an attempt, or returns None."""
+
+    words: str
+    problem: Callable[[Attempt], str | None]
+
+    def called(self, words: str) -> Goal:
+        """The same goal in other words."""
+        return replace(self, words=words)
+
+    def given(self, **options: Any) -> Goal:
+        """Judged under other options, such as `variables`, `engine` or `target`."""
+        split(options)
+        return replace(self, problem=lambda attempt: self.problem(attempt.given(**options)))
+
+    def after_apply(self, **options: Any) -> Goal:
+        """Judged on the round after a first apply. The options hold for that later round only."""
+        later = self.given(**options)
+        return replace(self, problem=lambda attempt: later.problem(attempt.next))
+
+
+def why_it_fails(config: Config, **options: Any) -> Explanation:
+    """The explanation of the error that `config.plan(**options)` raises, with no `try` to write."""
+    require_config(config, "why_it_fails")
+    try:
+        config.plan(**options)
+    except Error as failure:
+        explanation: Explanation = failure.explain()
+        return explanation
+    raise error("Nothing to explain", "This configuration plans without an error. For a change, ask plan.why(address).")
