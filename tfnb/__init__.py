@@ -10,6 +10,7 @@ from typing import Any
 
 from tfnb.api.compare import Comparison, Outcome, compare
 from tfnb.api.config import Config, load, parse
+from tfnb.api.explanation import Explanation, Fix, Step
 from tfnb.api.graph import Cycle, Edge, Expansion, Graph, Node
 from tfnb.api.plan import Change, Plan
 from tfnb.api.run import Event, Run
@@ -28,6 +29,8 @@ __all__ = [
     "Error",
     "Event",
     "Expansion",
+    "Explanation",
+    "Fix",
     "Graph",
     "Instance",
     "Node",
@@ -36,6 +39,7 @@ __all__ = [
     "Run",
     "Semantics",
     "State",
+    "Step",
     "compare",
     "explore",
     "load",

@@ -212,3 +212,25 @@ def svg(picture):
     """The markup of a picture, once the browser has drawn it."""
     picture.evaluate("image => image.decode()")
     return base64.b64decode(picture.get_attribute("src").partition(",")[2]).decode()
+
+
+def key_to_picture(output, name, key):
+    """Milliseconds from pressing a key on a slider until the frame that shows the new picture."""
+    output.evaluate(
+        """output => {
+            window.drawn = new Promise(resolve => {
+                let pressed;
+                output.addEventListener('keydown', event => pressed = event.timeStamp, {once: true, capture: true});
+                const shown = () => output.querySelector('.widget-html img'), before = shown()?.src;
+                const observer = new MutationObserver(async () => {
+                    if (!shown() || shown().src === before) return;
+                    observer.disconnect();
+                    await shown().decode();
+                    requestAnimationFrame(() => resolve(performance.now() - pressed));
+                });
+                observer.observe(output, {childList: true, subtree: true});
+            });
+        }"""
+    )
+    slider(output, name).press(key)
+    return output.page.evaluate("window.drawn")
