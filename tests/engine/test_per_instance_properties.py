@@ -112,6 +112,13 @@ def overtaken(first, then):
     return first is None or first.status != "done" or first.end > then.start
 
 
+def has_gap(value):
+    """An unknown is exported as None, and no generated expression is null. Only two arguments are ever left out."""
+    if isinstance(value, dict):
+        value = [item for name, item in value.items() if item or name not in ("triggers_replace", "filename")]
+    return any(map(has_gap, value)) if isinstance(value, list) else value is None
+
+
 def early_reads(history, schedule):
     for number, step, planned, run in scheduled_runs(history, schedule):
         made = {
@@ -122,14 +129,17 @@ def early_reads(history, schedule):
             for source in sorted(sources[address] & made):
                 if overtaken(events.get(source), event):
                     yield f"step {number}: {address} starts at {event.start}, before {source} has finished"
-        if "known after apply" in repr([run.outputs, *(item.attributes for item in run.state.instances)]):
-            yield f"step {number}: an unknown reached the state"
+        stored = {item.address: item.attributes for item in run.state.instances} | {"the outputs": dict(run.outputs)}
+        yield from (f"step {number}: an unknown reached {name}" for name, value in stored.items() if has_gap(value))
 
 
 def early_destroys(history, schedule):
     """An object's dependents are those that read it when the last whole, successful apply left them."""
     sources = {}
     for number, step, planned, run in scheduled_runs(history, schedule):
+        if step.options.get("destroy") and step.options.get("refresh", True):  # dependencies are refreshed first
+            now = flow.sources(step)
+            sources = {name: read & now.get(name, read) for name, read in sources.items()}
         changes = planned.to_json().get("resource_changes", [])
         deleted = {  # from the address in the old state to the one in this run
             change.get("previous_address", change["address"]): change["address"]
