@@ -106,7 +106,7 @@ def text(story: Story, remedies: Sequence[Remedy], secrets: Secrets) -> str:
         rule = words.clip(sentence(link, secrets), 1000)
         place = f"{link.range or ''!s:{width}}  " if width else ""
         code = _code_beside(link, rule, secrets)
-        lines.append(f"{mark} {number}. {place}{rule}{f'  `{code}`' if code else ''}")
+        lines.append(f"{mark} {number:>{len(str(len(story.links)))}}. {place}{rule}{f'  `{code}`' if code else ''}")
     lines += _notes(story, secrets)
     return "\n".join(lines + [fix_text(remedy, secrets) for remedy in remedies])
 

@@ -77,10 +77,12 @@ def _tell_instance(story: Story, plan: PlanRecord, change: PlannedChange, attrib
         tell_unchanged(story, plan.walk, cell)
     else:
         follow(story, plan.walk, Next(name))
+        _tell_renames(story, plan)
         _tell_consequences(story, plan, change)
     if change.previous_address:
         story.notes.append(f"It has moved here from {change.previous_address}.")
-    story.notes += [f"Assumed: {assumption}" for assumption in change.assumptions]
+    if change.address.mode == "managed" and change.before and change.after:  # update or replace is a provider's call
+        story.notes += [f"Assumed: {assumption}" for assumption in change.assumptions]
 
 
 def _tell_destroy(story: Story, plan: PlanRecord, change: PlannedChange) -> None:
@@ -94,18 +96,24 @@ def _tell_destroy(story: Story, plan: PlanRecord, change: PlannedChange) -> None
 
 def _tell_consequences(story: Story, plan: PlanRecord, change: PlannedChange) -> None:
     if change.actions == CREATE_THEN_DELETE:
-        story.headline = f"{change.name} will be replaced, and the new object created first."
-        tell_create_first(story, plan.blocks, change.name, change.address.block)
+        story.headline = f"{change.name} will be replaced, and create_before_destroy creates the new object first."
+        if plan.blocks.create_first.get(change.address.block):  # the block does not say so itself
+            tell_create_first(story, plan.blocks, change.name, change.address.block)
     elif change.actions == READ:
         story.headline = f"{change.name} will be read during apply, not during plan."
         if replaced := [other.name for other in plan.changes.values() if _forced_by(other, change.name)]:
             story.notes.append(
                 f"Its result is unknown until then, and that forces the replacement of {listed(replaced)}."
             )
-    elif change.actions in (CREATE, DELETE) and plan.walk.orphans:
+
+
+def _tell_renames(story: Story, plan: PlanRecord) -> None:
+    """The chain may have come to an object that is destroyed under one address and created under another."""
+    met = {link.address for link in story.links}
+    if plan.walk.orphans and any(plan.changes[name].actions in (CREATE, DELETE) for name in met & plan.changes.keys()):
         pairs = moved.likely_moves(plan)
-        for old, new in (pair for pair in pairs if change in pair):
-            rule = f"{new.name} will be created and {old.name} destroyed: Terraform does not guess that they are one object."
+        for old, new in [pair for pair in pairs if pair[0].name in met or pair[1].name in met][:1]:
+            rule = f"{new.name} looks like {old.name} under a new address, but Terraform goes by addresses alone."
             story.add(new.name, rule, new.span)
             story.proposers.append(partial(moved.add_moved_blocks, plan, pairs, (old, new)))
 

@@ -3,32 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 
-from tfnb.addresses import without_keys
-from tfnb.config import root_values
+from tfnb.addresses import natural_order, without_keys
+from tfnb.config import root_values, with_edits
 from tfnb.config.model import Configuration
+from tfnb.engine.cells import DONE
 from tfnb.engine.cycles import cycle_diagnostics
 from tfnb.engine.planning import PlanWalk
 from tfnb.engine.records import CycleFound, Options
 from tfnb.engine.validate import block_graph
 from tfnb.errors import Error
 from tfnb.explain.fixes import ordering, unroll
-from tfnb.explain.fixes.trial import Trial
-from tfnb.explain.instances import walk_instances
+from tfnb.explain.fixes.edits import edited_texts
+from tfnb.explain.fixes.trial import Proposal, Trial
+from tfnb.explain.instances import problems_of, walk_instances
 from tfnb.explain.story import Story, listed
 from tfnb.explain.waits import instance_of, tell_create_first, tell_edges
 from tfnb.graphs.model import Loop, Rule, Waits
 from tfnb.lang.values import Unknown, Value
 from tfnb.providers import Catalog
 
+_UNDECIDED = "Whether the loop is real between instances could not be decided"
+_UNWRITTEN = ("module", "close", "block", "junction")  # nodes that no line of the source declares
+
 
 def explain_cycle(waits: Waits, loop: Loop, configuration: Configuration, options: Options | None) -> Story:
     story = Story(rules=waits.rules, nodes=waits.nodes)
-    tell_edges(story, waits, _from_an_instance(waits, loop).edges)
+    tell_edges(story, waits, _from_something_written(waits, loop).edges)
     first = story.links[0].address
     story.headline = f"{'Possible cycle' if loop.possible else 'Cycle'}: {first} ends up waiting for itself."
-    if not any(link.culprit for link in story.links):
+    if waits.level != "operations" and not any(link.culprit for link in story.links):
         _blame(story, loop)
     if loop.possible:
         story.notes.append("The loop runs through a module that tfnb cannot see into, so it may not be there.")
@@ -36,12 +42,14 @@ def explain_cycle(waits: Waits, loop: Loop, configuration: Configuration, option
         _tell_apply_cycle(story, waits, loop, configuration)
     else:
         _tell_reality(story, waits, loop, configuration, options)
+    if others := sorted(loop.members - {edge.source for edge in loop.edges}, key=natural_order):
+        story.notes.append(f"Terraform also lists {listed(others)}: longer loops run through there.")
     return story
 
 
-def _from_an_instance(waits: Waits, loop: Loop) -> Loop:
+def _from_something_written(waits: Waits, loop: Loop) -> Loop:
     kinds = [waits.nodes[edge.source].kind for edge in loop.edges]
-    start = next((at for at, kind in enumerate(kinds) if kind in ("resource", "data")), 0)
+    start = min(range(len(kinds)), key=lambda at: (kinds[at] not in ("resource", "data"), kinds[at] in _UNWRITTEN))
     return loop._replace(edges=loop.edges[start:] + loop.edges[:start])
 
 
@@ -54,11 +62,16 @@ def _blame(story: Story, loop: Loop) -> None:
 
 def _tell_apply_cycle(story: Story, waits: Waits, loop: Loop, configuration: Configuration) -> None:
     graph = block_graph(configuration, waits.rules)
+    for at, link in enumerate(story.links):
+        a, b = (waits.nodes[name or link.address] for name in (link.address, link.to))
+        if a.action == b.action == "delete" and not (graph.resource(b.block) and graph.waits.path(b.block, a.block)):
+            rule = f"{link.rule} Only the state still says so."
+            story.links[at] = link._replace(rule=rule, culprit=True)
     for source in dict.fromkeys(edge.source for edge in loop.edges if edge.rule is Rule.CREATE_BEFORE_DESTROY):
         tell_create_first(story, graph, instance_of(source), waits.nodes[source].block)
     story.notes.append(
         "The configuration itself has no loop. This one arises only in the order of apply, because destroys also "
-        "follow the dependencies that the state remembers. Making the change in two applies often avoids it."
+        "follow the dependencies that the state remembers."
     )
 
 
@@ -69,21 +82,26 @@ def _tell_reality(
     if options is None:
         variables, missing = _default_variables(configuration)
         options = Options(waits.rules, Catalog(), variables=variables)
-    walk = walk_instances(configuration, options)
+    graph, walk = block_graph(configuration, waits.rules), walk_instances(configuration, options)
+    unrolled = list(unroll.write_keys_out(graph, walk)) if isinstance(walk, PlanWalk) else []
     if missing:
-        story.notes.append(
-            f"Whether the loop is real between instances could not be decided: there is no value for {listed(missing)}."
-        )
+        story.notes.append(f"{_UNDECIDED}: there is no value for {listed(missing)}.")
     else:
-        story.notes.append(_verdict(walk, loop))
-    graph = block_graph(configuration, waits.rules)
-    hidden = [problem for cell in walk.cells.failed for problem in cell.errors] if walk else []
+        story.notes.append(_verdict(_without_whole_reads(walk, configuration, options, unrolled), loop))
     others = [problem for problem in cycle_diagnostics(graph.waits) if not _touches(problem.cause, loop)]
-    unrelated = [problem for problem in hidden if not isinstance(problem.cause, CycleFound)]
+    unrelated = [problem for problem in problems_of(walk) if not isinstance(problem.cause, CycleFound)]
     story.trial = Trial(configuration, options, tolerated=(*others, *unrelated), only_validate=bool(missing))
-    if walk:
-        story.proposers.append(partial(unroll.write_keys_out, graph, walk))
-    story.proposers.append(partial(ordering.break_loop, graph, loop))
+    story.proposers += [lambda: unrolled, partial(ordering.break_loop, graph, loop)]
+
+
+def _without_whole_reads(
+    walk: PlanWalk | Error, configuration: Configuration, options: Options, unrolled: list[Proposal]
+) -> PlanWalk | Error:
+    """A splat or `values()` reads every output of a module, though it keeps one. Literal keys read just that."""
+    if unrolled and any(isinstance(problem.cause, CycleFound) for problem in problems_of(walk)):
+        with suppress(Error):
+            return walk_instances(with_edits(configuration, edited_texts(unrolled[0].edits) or {}), options)
+    return walk
 
 
 def _default_variables(configuration: Configuration) -> tuple[Mapping[str, Value], list[str]]:
@@ -101,20 +119,17 @@ def _touches(cause: object, loop: Loop) -> bool:
     return isinstance(cause, CycleFound) and any(without_keys(member) in blocks for member in cause.loop.members)
 
 
-def _verdict(walk: PlanWalk | None, loop: Loop) -> str:
-    undecided = "Whether the loop is real between instances could not be decided"
-    if walk is None:
-        return f"{undecided}, because the configuration has another error."
-    problems = [problem for cell in walk.cells.failed for problem in cell.errors]
+def _verdict(walk: PlanWalk | Error, loop: Loop) -> str:
+    problems = problems_of(walk)
     if any(_touches(problem.cause, loop) for problem in problems):
         return "The loop is real: the instances themselves need one another, so one of these links has to go."
+    if problems and (isinstance(walk, Error) or _stopped_short(walk, loop)):
+        return f"{_UNDECIDED}, because of another error: {problems[0].summary}."
+    return "The loop is not real between instances, only between blocks, which Terraform orders before it has any keys."
+
+
+def _stopped_short(walk: PlanWalk, loop: Loop) -> bool:
+    """Some part of the loop was never evaluated."""
     blocks = {without_keys(member) for member in loop.members}
-    unfinished = (cell for cell in walk.visited if not hasattr(cell, "value"))
-    if problems and any(
-        without_keys(cell.name).removesuffix(" (expand)") in blocks or cell.kind == "module" for cell in unfinished
-    ):
-        return f"{undecided}, because of another error: {problems[0].summary}."
-    return (
-        "The loop is not real between instances: it is only between blocks, which Terraform orders before it works "
-        'out any key. The hypothetical engine "per-instance" finds an order.'
-    )
+    unfinished = (cell for cell in walk.visited if cell.status != DONE)
+    return any(c.kind == "module" or without_keys(c.name).removesuffix(" (expand)") in blocks for c in unfinished)

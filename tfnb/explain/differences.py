@@ -16,6 +16,7 @@ from tfnb.explain.unknowns import trace_unknown
 from tfnb.lang.equality import same
 from tfnb.lang.references import references
 from tfnb.lang.scope import Lazy
+from tfnb.lang.syntax import Index
 from tfnb.lang.values import NULL, ObjectValue, Value, first_unknown, is_wholly_known, unmark_deep
 
 
@@ -53,7 +54,7 @@ def _tell_trigger(story: Story, walk: PlanWalk, change: PlannedChange, trigger: 
     other = change_of(walk, trigger.address)
     updated = other is not None and other.actions == UPDATE
     fires = "even on an update in place" if updated else "when that is replaced"
-    rule = f"replace_triggered_by names {written(trigger.span)}, and fires {fires}."
+    rule = f"{change.name} has replace_triggered_by {written(trigger.span)}, which fires {fires}."
     story.add(change.name, rule, trigger.span, to=trigger.address, culprit=updated)
     if updated:
         story.proposers.append(partial(small.trigger_on_id, trigger.span))
@@ -90,7 +91,7 @@ def _difference(path: Path, before: Value | None, after: Value | None) -> tuple[
     return path, old, new
 
 
-def trace_difference(story: Story, walk: PlanWalk, start: Site, new: Value) -> Next | None:
+def trace_difference(story: Story, walk: PlanWalk, start: Site, new: Value | None) -> Next | None:
     """Follows a known value back to an instance that changes, or else to the inputs that it is made of."""
     shrinking = {change.address.resource: name for name, change in walk.orphans.items()} if walk.orphans else {}
     hops: list[Hop] = []
@@ -105,13 +106,14 @@ def trace_difference(story: Story, walk: PlanWalk, start: Site, new: Value) -> N
                 step.tell(story)
             return cause
         hops.append(hop)
-    _tell_shift(story, walk, start, hops, new)
+    if new is not None:
+        _tell_shift(story, walk, start, hops, new)
     _tell_inputs(story, hops, new)
     return None
 
 
 def _takes_all(hop: Hop) -> bool:
-    return hop.reference.kind != "each" and not hasattr(hop.reference.stopped_by, "key")
+    return hop.reference.kind != "each" and not isinstance(hop.reference.stopped_by, Index)
 
 
 def _differs(walk: PlanWalk, site: Site) -> bool:
@@ -141,20 +143,23 @@ def _tell_shift(story: Story, walk: PlanWalk, start: Site, hops: list[Hop], new:
                 return
 
 
-def _tell_inputs(story: Story, hops: list[Hop], new: Value) -> None:
+def _tell_inputs(story: Story, hops: list[Hop], new: Value | None) -> None:
     """State keeps no old variables or source, so of several inputs nothing says which one changed."""
     passed = {hop.source for hop in hops}
-    ends = [hop for hop in hops if hop.target not in passed and _input_value(hop.target) is not None]
+    ends = [
+        (hop, value) for hop in hops if hop.target not in passed and (value := _input_value(hop.target)) is not None
+    ]
     if not ends:
         return
-    ends.sort(key=lambda hop: (not same(_input_value(hop.target) or NULL, new), not _is_root_variable(hop.target)))
-    route, end = ends[0].route(), ends[0].target
-    for hop in route:
+    last, value = min(
+        ends, key=lambda end: (new is None or not same(end[1], new), not _is_root_variable(end[0].target))
+    )
+    for hop in last.route():
         hop.tell(story)
-    value = _input_value(end)
-    assert value is not None
-    story.add(end.address, f"{end.label} is now", end.span, values=(value,))
-    if others := list(dict.fromkeys(hop.target.address for hop in ends if hop.target.address != end.address)):
+    story.add(last.target.address, f"In this plan, {last.target.label} is", last.target.span, values=(value,))
+    if others := list(
+        dict.fromkeys(hop.target.address for hop, _ in ends if hop.target.address != last.target.address)
+    ):
         story.notes.append(f"It also uses {listed(others)}. The state does not record which input changed.")
 
 

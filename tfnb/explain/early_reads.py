@@ -68,10 +68,8 @@ def _escape(walk: PlanWalk, name: str, edge: Edge, pending: PlannedChange) -> st
 
 
 def tell_unready_provider(story: Story, walk: PlanWalk, cell: InstanceCell, unknown: Unknown) -> None:
-    rule = (
-        f"{cell.name} is read during plan, because only its own arguments and depends_on can defer it: "
-        "an unknown setting of its provider does not."
-    )
+    use = "is read during plan" if cell.kind == "data" else "is planned"
+    rule = f"{cell.name} {use} with its provider as it stands: an unknown provider setting defers nothing."
     story.add(cell.name, rule, cell.span, to=cell.owner.block.provider_cell.name, culprit=True)
     follow(story, walk, trace_setting(story, cell, unknown))
 
@@ -89,7 +87,7 @@ def provider_sources(walk: PlanWalk, cell: InstanceCell) -> list[str]:
 
 def tell_nothing_found(story: Story, walk: PlanWalk, cell: InstanceCell, sought: NothingFound) -> None:
     name, makers = cell.name, likely_makers(walk, sought)
-    rule = f"{name} is read during plan, before anything is created, since its arguments are known"
+    rule = f"{name} is read during plan, because its arguments are known"
     if not makers:
         story.add(name, f"{rule}.", cell.span)
         story.notes.append(
@@ -126,7 +124,7 @@ def defer_failed_reads(walk: PlanWalk) -> Iterator[Proposal]:
         if not isinstance(cell, InstanceCell):
             continue
         block = cell.owner.block.address
-        if isinstance(cause, UnreadyProvider):
+        if isinstance(cause, UnreadyProvider) and cell.kind == "data":
             narrow[block] = wide[block] = provider_sources(walk, cell)
         elif isinstance(cause, NothingFound):
             makers = [change.address.block for change in likely_makers(walk, cause)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -12,20 +13,21 @@ from tfnb.engine.modules import CallCell
 from tfnb.engine.plan import walk_for_plan
 from tfnb.engine.planning import PlanWalk
 from tfnb.engine.records import CycleFound, Options, PlannedChange, UnknownRepetition
-from tfnb.engine.resources import ResourceCell
-from tfnb.errors import Diagnostic, Error
+from tfnb.engine.validate import block_graph
+from tfnb.errors import Diagnostic, Error, Span
 from tfnb.explain import early_reads
 from tfnb.explain.causes import follow
 from tfnb.explain.cycles import explain_cycle
 from tfnb.explain.fixes import first_apply, keys, ordering
 from tfnb.explain.fixes.trial import Trial
 from tfnb.explain.flow import site_of
-from tfnb.explain.lookup import block_cell, instance_cell, parts
+from tfnb.explain.lookup import Probe, block_cell, instance_cell, parts
 from tfnb.explain.story import Next, Story, written
 from tfnb.explain.unknowns import trace_unknown
 from tfnb.explain.waits import lifecycle_setting
+from tfnb.graphs.blocks import BlockGraph
 from tfnb.lang.syntax import Binary, Expression, Literal
-from tfnb.lang.values import Null
+from tfnb.lang.values import Null, SetValue
 from tfnb.providers import NothingFound, UnreadyProvider
 
 
@@ -56,31 +58,39 @@ def _tell_cause(
     if isinstance(cause, Expression):
         _tell_computed_entry(story, configuration, cause)
     elif first.summary == "Self-referential block" and first.range:
-        rule = f"{written(first.range)} names the block that it is written in. Terraform orders whole blocks, so no "
-        story.add(first.address or "", rule + "instance can use another of the same block.", first.range)
-        story.notes.append("Put the instance that comes first in a block of its own.")
+        _tell_self_reference(story, block_graph(configuration, options.rules), first.range)
+    if isinstance(cause, UnknownRepetition) and cause.unknown.placeholder is not None:
+        return  # the diagnostic already has the mocks to paste
     if not isinstance(cause, UnknownRepetition | PlannedChange | UnreadyProvider | NothingFound):
         return
-    try:
-        walk = walk_for_plan(configuration, options)
-    except Error:  # the refresh before planning is what failed
-        walk = _walk_without_refresh(configuration, options)
+    walk = _walk(configuration, options)
     if walk is None:
         return
     if isinstance(cause, UnknownRepetition):
-        _tell_repetition(story, walk, configuration, options, cause)
+        _tell_repetition(story, walk, cause)
     elif isinstance(cause, PlannedChange):
         _tell_protected(story, walk, cause)
     else:
         _tell_failed_read(story, walk, first)
+    if isinstance(cause, UnknownRepetition | UnreadyProvider):
+        story.proposers.append(partial(first_apply.target_first, walk, configuration, options, cause))
 
 
-def _walk_without_refresh(configuration: Configuration, options: Options) -> PlanWalk | None:
-    rules = replace(options.rules, separate_refresh_walk=False, planning_reads=True)
-    try:
-        return walk_for_plan(configuration, replace(options, rules=rules))
-    except Error:
-        return None
+def _walk(configuration: Configuration, options: Options) -> PlanWalk | None:
+    """The walk that failed. If it was the refresh before it, a single walk meets the same failure."""
+    for rules in options.rules, replace(options.rules, separate_refresh_walk=False, planning_reads=True):
+        with suppress(Error):
+            return walk_for_plan(configuration, replace(options, rules=rules))
+    return None
+
+
+def _tell_self_reference(story: Story, graph: BlockGraph, span: Span) -> None:
+    blocks = (block for block, edges in graph.self_references.items() if any(edge.range == span for edge in edges))
+    block = next(blocks, "")
+    story.headline = f"Self-referential block: {block or 'it'} uses itself."
+    rule = f"{written(span)} names the block that it is in, and Terraform orders whole blocks, not their instances."
+    story.add(block, rule, span)
+    story.notes.append("An instance that others of its block need must be in a block of its own.")
 
 
 def _tell_computed_entry(story: Story, configuration: Configuration, entry: Expression) -> None:
@@ -91,28 +101,25 @@ def _tell_computed_entry(story: Story, configuration: Configuration, entry: Expr
     story.proposers.append(partial(ordering.name_whole_blocks, configuration))
 
 
-def _tell_repetition(
-    story: Story, walk: PlanWalk, configuration: Configuration, options: Options, cause: UnknownRepetition
-) -> None:
+def _tell_repetition(story: Story, walk: PlanWalk, cause: UnknownRepetition) -> None:
     cell = block_cell(walk, cause.address) or _call_cell(walk, cause.address)
     site = site_of(cell)
-    if cause.unknown.placeholder is not None:
-        return  # the diagnostic already has the mocks to paste
     tests_null = any(_tests_null(node) for node in parts(cause.expression))
-    is_count = site.label.startswith("The count")
-    needs = "how many instances there are" if is_count else "the key of every instance"
-    story.headline = (
-        f"{story.headline[:-1]}: the instances of {cause.address} depend on a value known only after apply."
+    block = cell.call if isinstance(cell, CallCell) else cell.block.resource
+    needs = "the number of" if block.count else "the keys of all"
+    story.headline = f"{story.headline[:-1]}: it depends on a value that is known only after apply."
+    story.add(
+        cause.address,
+        f"Terraform must know {needs} instances of {cause.address} while it plans.",
+        cause.expression.span,
     )
-    story.add(cause.address, f"Terraform must know {needs} while it plans.", cause.expression.span)
     question = trace_unknown(story, site, cause.unknown)
     follow(story, walk, question)
     if tests_null:
         story.notes.append("An unknown value may turn out to be null, so even a test for null is unknown.")
-    elif not is_count and isinstance(cell, ResourceCell | CallCell):
+    elif isinstance(Probe(cell, cause.expression).result, SetValue):
         story.notes.append("The elements of a set are its keys. A map with known keys may have unknown values.")
-        story.proposers.append(partial(keys.constant_keys, cell))
-    story.proposers.append(partial(first_apply.target_first, walk, configuration, options, cause))
+    story.proposers.append(partial(keys.constant_keys, cell))
 
 
 def _call_cell(walk: PlanWalk, address: str) -> CallCell:
@@ -140,7 +147,7 @@ def _tell_failed_read(story: Story, walk: PlanWalk, failure: Diagnostic) -> None
     if cell is None:
         return
     if isinstance(cause, UnreadyProvider):
-        story.headline = f"{cell.name} is read before its provider's {cause.setting} is known."
+        story.headline = f"{cell.name} needs its provider before the provider's {cause.setting} is known."
         again = next((problem.cause for problem in cell.errors if isinstance(problem.cause, UnreadyProvider)), cause)
         early_reads.tell_unready_provider(story, walk, cell, again.unknown)
     elif isinstance(cause, NothingFound):

@@ -67,6 +67,10 @@ class Hop(NamedTuple):
 
     def tell(self, story: Story) -> None:
         text, cell = written(self.reference.written), self.target.cell
+        last = story.links[-1] if story.links else None
+        if last and last.range == self.reference.written and last.to in (None, self.source.address):
+            story.links[-1] = last._replace(to=self.target.address)  # that step already shows this very reference
+            return
         elsewhere = isinstance(cell, InstanceCell) and cell.name not in self.source.cell.module.prefix + text
         rule = f"{self.source.label} uses {text}{f', from {cell.name}' if elsewhere else ''}."
         story.add(self.source.address, rule, self.reference.written, to=self.target.address)
@@ -106,7 +110,7 @@ def _code(cell: Cell[Any], path: Path) -> tuple[tuple[Expression, ...], Path]:
     if not path:
         names = [*body.attributes, *(block.labels[0] if block.labels else block.type for block in body.blocks)]
         return tuple(found for name in dict.fromkeys(names) for found in argument_expressions(body, name)), ()
-    return argument_expressions(body, str(path[0])), path[1:]
+    return argument_expressions(body, str(path[0]), path[1:]), path[1:]
 
 
 def _item(expression: Expression, key: str | int | None) -> Expression | None:

@@ -3,37 +3,69 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 from tfnb import dag
 from tfnb.config.model import Configuration
-from tfnb.engine.cells import DONE
+from tfnb.engine.cells import DONE, Cell
 from tfnb.engine.plan import walk_for_plan
 from tfnb.engine.plan_record import PlanRecord
 from tfnb.engine.planning import PlanWalk
 from tfnb.engine.records import Options
-from tfnb.errors import Error
+from tfnb.errors import Diagnostic, Error
 from tfnb.explain.lookup import instance_cell
+from tfnb.explain.story import Story, listed
+from tfnb.graphs.model import Rule
 
-_walks: WeakKeyDictionary[PlanRecord, PlanWalk | None] = WeakKeyDictionary()
+Need = Literal["data", "depends_on", "none"]
+_walks: WeakKeyDictionary[PlanRecord, PlanWalk | Error] = WeakKeyDictionary()
 
 
-def walk_instances(configuration: Configuration, options: Options) -> PlanWalk | None:
+def walk_instances(configuration: Configuration, options: Options) -> PlanWalk | Error:
     rules = replace(options.rules, dependencies_from="recorded reads", separate_refresh_walk=False, planning_reads=True)
     try:
         return walk_for_plan(configuration, replace(options, rules=rules, targets=(), destroy=False))
-    except Error:
-        return None
+    except Error as failure:
+        return failure
 
 
-def really_needs(plan: PlanRecord, users: list[str], other: str) -> bool | None:
-    """Whether any of these instances reads or names `other`, by any route. None when that cannot be told."""
+def problems_of(walk: PlanWalk | Error) -> list[Diagnostic]:
+    if isinstance(walk, Error):
+        return list(walk.diagnostics)
+    return [problem for cell in walk.cells.failed for problem in cell.errors]
+
+
+def tell_need(story: Story, plan: PlanRecord, users: list[str], other: str, collateral: str = "") -> None:
+    """Tells real data flow from a wait that only joins blocks. `collateral` says why Terraform cannot do better."""
+    if need := _need(plan, users, other):
+        who = listed(users)
+        story.notes.append(
+            {
+                "data": f"This is real data flow: {who} uses a value of {other}.",
+                "depends_on": f"No value of {other} is used: the wait is one that depends_on asks for.",
+                "none": f"This is whole-block collateral: nothing of {other} is used by {who}. {collateral}".strip(),
+            }[need]
+        )
+
+
+def _need(plan: PlanRecord, users: list[str], other: str) -> Need | None:
+    """How any of these instances needs `other`, by any route. None when that cannot be told."""
     if plan not in _walks:
         _walks[plan] = walk_instances(plan.configuration, plan.options)
     walk = _walks[plan]
-    if walk is None:
+    if isinstance(walk, Error):
         return None
-    cells = [cell for name in (*users, other) if (cell := instance_cell(walk, name)) and cell.status == DONE]
+    cells: list[Cell[Any]] = [c for name in (*users, other) if (c := instance_cell(walk, name)) and c.status == DONE]
     if not users or len(cells) <= len(users):
         return None
-    return cells[-1] in dag.reachable(cells[:-1], lambda cell: cell.reads)
+    *starts, end = cells
+    entries = {edge.range for edge in walk.graph.waits.edges() if edge.rule is Rule.DEPENDS_ON and edge.range}
+    places = {(entry.source, entry.start) for entry in entries}
+
+    def values_read(cell: Cell[Any]) -> list[Cell[Any]]:
+        return [read for read, at in cell.reads.items() if at is None or (at.source, at.start) not in places]
+
+    if end in dag.reachable(starts, values_read):
+        return "data"
+    return "depends_on" if end in dag.reachable(starts, lambda cell: cell.reads) else "none"

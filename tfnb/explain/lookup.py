@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import takewhile
+from typing import Any, TypeVar
 
 from tfnb.addresses import ModulePath, parse_address
 from tfnb.config.model import ModuleCall, Resource
@@ -18,9 +19,10 @@ from tfnb.errors import Error, Span
 from tfnb.lang.evaluate import evaluate_lazily
 from tfnb.lang.references import children
 from tfnb.lang.scope import Bound, Lazy, Scope
-from tfnb.lang.syntax import Body, Expression
+from tfnb.lang.syntax import Attribute, Body, Expression
 from tfnb.lang.values import Value
 
+T = TypeVar("T")
 _NAMED = re.compile(r"(?:(module\..+)\.)?(var|local|output)\.([\w-]+)")
 
 
@@ -114,24 +116,30 @@ def parts(expression: Expression) -> Iterator[Expression]:
         todo += reversed(list(children(node)))
 
 
-def expressions_in(body: Body) -> Iterator[Expression]:
-    yield from (attribute.expression for attribute in body.attributes.values())
+def attributes_in(body: Body) -> Iterator[Attribute]:
+    yield from body.attributes.values()
     for block in body.blocks:
-        yield from expressions_in(block.body)
+        yield from attributes_in(block.body)
 
 
-def argument_expressions(body: Body, name: str) -> tuple[Expression, ...]:
-    """What is written for one argument, which may be nested blocks."""
+def argument_expressions(body: Body, name: str, inside: Collection[object] = ()) -> tuple[Expression, ...]:
+    """What is written for one argument. Of nested blocks, that is the arguments named in `inside`, or else all."""
     if name in body.attributes:
         return (body.attributes[name].expression,)
     blocks = [block for block in body.blocks if name == (block.labels[0] if block.type == "dynamic" else block.type)]
-    return tuple(expression for block in blocks for expression in expressions_in(block.body))
+    written = [attribute for block in blocks for attribute in attributes_in(block.body)]
+    named = [one for one in written if one.name in inside or one.name == "for_each"]
+    return tuple(one.expression for one in named or written)
 
 
 def repetition_of(block: Resource | ModuleCall) -> tuple[str, Expression] | None:
     if block.count:
         return "count", block.count
     return ("for_each", block.for_each) if block.for_each else None
+
+
+def shared_start(a: Sequence[T], b: Sequence[T]) -> tuple[T, ...]:
+    return tuple(x for x, _ in takewhile(lambda pair: pair[0] == pair[1], zip(a, b, strict=False)))
 
 
 def encloses(outer: Span, inner: Span | None) -> bool:

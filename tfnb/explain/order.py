@@ -6,7 +6,7 @@ from tfnb import dag
 from tfnb.addresses import without_keys
 from tfnb.engine.plan_record import PlanRecord
 from tfnb.errors import did_you_mean, error
-from tfnb.explain.instances import really_needs
+from tfnb.explain.instances import tell_need
 from tfnb.explain.story import Story
 from tfnb.explain.waits import instance_of, tell_create_first, tell_edges
 from tfnb.graphs.model import Edge, Rule, Waits
@@ -78,11 +78,9 @@ def _tell_more(story: Story, waits: Waits, plan: PlanRecord, edges: list[Edge]) 
                 "create_before_destroy on what is destroyed turns this round. For an object whose block or key is "
                 "removed, it must be applied before the removal, since it is then taken from the state."
             )
+    story.notes[:] = dict.fromkeys(story.notes)
     a, b = edges[0].source, edges[-1].target
     if waits.rules.per_instance or any(waits.nodes[edge.target].action == "delete" for edge in edges):
         return
-    needed = really_needs(plan, [a], b) if "[" in a + b else None
-    if needed is not None:
-        real = f"The wait is real: {a} reads or names {b}."
-        story.notes.append(real if needed else f"No data flows from {b} to {a}: only their blocks are joined.")
-    story.notes[:] = dict.fromkeys(story.notes)
+    if "[" in a + b:
+        tell_need(story, plan, [a], b)

@@ -10,7 +10,6 @@ from tfnb.explain.differences import trace_difference
 from tfnb.explain.flow import Site, site_of
 from tfnb.explain.lookup import block_cell, repetition_of
 from tfnb.explain.story import Next, Story
-from tfnb.lang.values import NULL
 
 
 def tell_orphan(story: Story, walk: PlanWalk, change: PlannedChange) -> Next | None:
@@ -47,7 +46,7 @@ def _without_block(walk: PlanWalk, change: PlannedChange) -> str:
         return f"A removed block covers {change.name}, so it {outcome}."
     if change.reason == "delete_because_no_move_target":
         return f"A moved block takes {walk.moved_from[change.name]} to {change.name}, which is not declared."
-    return f"The state has {change.name}, but the configuration no longer declares {change.address.block}."
+    return f"The state has {change.name}, but the configuration no longer has a block for it."
 
 
 def _tell_module(story: Story, walk: PlanWalk, change: PlannedChange) -> Next | None:
@@ -64,4 +63,4 @@ def _tell_module(story: Story, walk: PlanWalk, change: PlannedChange) -> Next | 
 
 def _tell_keys(story: Story, walk: PlanWalk, name: str, rule: str, site: Site) -> Next | None:
     story.add(name, rule, site.span, to=site.address, culprit=True)
-    return trace_difference(story, walk, site, NULL)
+    return trace_difference(story, walk, site, None)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from functools import partial
 
 from tfnb.addresses import without_keys
+from tfnb.engine.cells import DONE
 from tfnb.engine.planning import PlanWalk
 from tfnb.engine.records import (
+    UPDATE,
     InCheck,
     NoStoredResult,
     PendingChange,
@@ -71,9 +73,9 @@ def _tell_pending(story: Story, walk: PlanWalk, cell: InstanceCell, pending: Pen
     entry = written(span) if span else other
     rule = {
         "depends_on": f"depends_on makes the read of {name} wait while {entry} has a change pending",
-        "module depends_on": f"depends_on on a module holds back every read in it, and so {name}, "
+        "module depends_on": f"{name} is in a module with depends_on, which holds back every read in it "
         f"while {entry} has a change pending",
-        "reference": f"{name} refers directly to {entry}, and that defers a read even though the value is known",
+        "reference": f"{name} refers directly to {entry}; a pending change there defers a read, known value or not",
         "condition": f"{name} has a condition, so its read waits for any pending change upstream",
     }[pending.route]
     if not pending.named and pending.route != "condition":
@@ -86,8 +88,8 @@ def _tell_pending(story: Story, walk: PlanWalk, cell: InstanceCell, pending: Pen
     story.add(other, f"{other} will be {fate(change.actions)}.", change.span)
     if pending.route == "module depends_on" and span:
         story.proposers.append(partial(ordering.loosen_module, walk.graph, span))
-    elif pending.route == "reference":
-        story.proposers.append(partial(small.through_local, walk.graph, cell.owner.block.address, change.address.block))
+    elif pending.route == "reference" and change.actions == UPDATE:
+        story.proposers.append(partial(small.through_local, walk.graph, cell.owner.block.address, change))
     return Next(other) if change.before else None
 
 
@@ -141,9 +143,10 @@ def _tell_unknown_to_refresh(story: Story, walk: PlanWalk, cell: InstanceCell, o
     tell_edges(story, waits, waits.path(reader, without_keys(origin)) or [])
     if block.block.resource.mode == "data" and change_of(walk, origin):
         return Next(origin)
-    if getattr(block, "value", None) and not block.value.keys:
+    if block.status == DONE and not block.value.keys:
+        empty = "count = 0" if block.block.resource.count else "an empty for_each"
         rule = (
-            f"{block.address} has no instances (count = 0, or an empty for_each), so the state has no entry for it, "
+            f"{block.address} has {empty}, so the state has no entry for it, "
             "and the refresh takes it for something yet to be created."
         )
         story.add(block.block.address, rule, site_of(block).span, culprit=True)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from tfnb import dag
 from tfnb.engine.plan_record import PlanRecord
 from tfnb.engine.records import PlannedChange
 from tfnb.engine.resources import InstanceCell
-from tfnb.explain.instances import really_needs
+from tfnb.explain.instances import tell_need
 from tfnb.explain.lookup import instance_cell
 from tfnb.explain.story import Story, listed
 from tfnb.explain.waits import tell_edges
@@ -34,14 +36,7 @@ def tell_taken(story: Story, plan: PlanRecord, change: PlannedChange) -> None:
     )
     tell_edges(story, waits, waits.edges_along(route))
     story.links[-1] = story.links[-1]._replace(culprit=True)
-    needed = really_needs(plan, targets, name)
-    if needed:
-        story.notes.append(f"This is real data flow: the target reads or names {name}.")
-    elif needed is not None:
-        story.notes.append(
-            f"This is whole-block collateral: the target never reads {name}, but Terraform cuts its graph down before "
-            f"it has keys, and so plans all of {change.address.block}."
-        )
+    tell_need(story, plan, targets, name, "Terraform cuts its graph down to the target before it has any keys.")
 
 
 def _tell_reads(story: Story, plan: PlanRecord, change: PlannedChange) -> None:
@@ -49,7 +44,7 @@ def _tell_reads(story: Story, plan: PlanRecord, change: PlannedChange) -> None:
     if cell is None or cell not in plan.cells:
         return
     route = [step for step in dag.path_to(cell, plan.cells) if step.kind != "junction"]
-    for reader, read in zip(route, route[1:], strict=False):
+    for reader, read in pairwise(route):
         span = reader.reads.get(read) or next(filter(None, reader.reads.values()), reader.span)
         what = f"The target {reader.name}" if reader is route[0] and isinstance(reader, InstanceCell) else reader.name
         story.add(reader.name, f"{what} reads {read.name}.", span, to=read.name, culprit=read is cell)
@@ -72,10 +67,7 @@ def tell_destroyed_with(story: Story, plan: PlanRecord, change: PlannedChange) -
     if story.links:
         story.links[0] = story.links[0]._replace(culprit=True)
     story.add(change.address.block, rule, change.span, to=None if story.links else target)
-    needed = really_needs(plan, [name], target)
-    if needed is not None:
-        collateral = f"This is whole-block collateral: {name} never reads {target}."
-        story.notes.append(f"This is real data flow: {name} reads or names {target}." if needed else collateral)
+    tell_need(story, plan, [name], target)
 
 
 def tell_left_out(story: Story, plan: PlanRecord, name: str, node: str) -> None:

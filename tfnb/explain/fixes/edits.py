@@ -87,11 +87,12 @@ def add_argument(block: Block, name: str, value: str) -> Edit:
     """Adds an argument as the last thing in a block. In a JSON file, `value` is JSON."""
     source, closing = block.span.source, block.body.span.end - 1
     closing = closing if source.text[closing] == "}" else block.span.end - 1
-    items = sorted([*block.body.attributes.values(), *block.body.blocks], key=lambda item: item.span.start)
+    spans = [*(one.span for one in block.body.attributes.values()), *(one.span for one in block.body.blocks)]
+    items = sorted(spans, key=lambda span: span.start)
     if is_json(block.span):
         if not items:
             return insert(source, closing, f'"{name}": {value}')
-        last = items[-1].span
+        last = items[-1]
         gap = " " if _before(source, last.start).strip() else f"\n{indentation(last)}"
         return insert(source, last.end, f',{gap}"{name}": {value}')
     outer = indentation(block.span)
@@ -104,7 +105,7 @@ def add_argument(block: Block, name: str, value: str) -> Edit:
     # A blank line sets it apart, so that `terraform fmt` has no neighbours to align anew.
     at = _line_start(source, closing)
     gap = "\n" if items and _before(source, at - 1).strip() else ""
-    return insert(source, at, f"{gap}{indentation(items[-1].span) if items else outer + '  '}{name} = {value}\n")
+    return insert(source, at, f"{gap}{indentation(items[-1]) if items else outer + '  '}{name} = {value}\n")
 
 
 def add_dependencies(block: Block, entries: Sequence[str]) -> list[Edit]:

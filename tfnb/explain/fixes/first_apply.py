@@ -1,4 +1,4 @@
-"""The target for a first apply that makes a count or for_each known."""
+"""The target for a first apply that makes a count, a for_each or a provider's setting known."""
 
 from __future__ import annotations
 
@@ -16,12 +16,13 @@ from tfnb.explain.lookup import change_of
 from tfnb.explain.story import listed
 from tfnb.graphs.targeting import contains
 from tfnb.lang.values import Unknown
+from tfnb.providers import UnreadyProvider
 
 _MOST_ROUNDS = 25
 
 
 def target_first(
-    walk: PlanWalk, configuration: Configuration, options: Options, cause: UnknownRepetition
+    walk: PlanWalk, configuration: Configuration, options: Options, cause: UnknownRepetition | UnreadyProvider
 ) -> Iterator[Proposal]:
     """Applies the targets and plans in full. Whatever is still unknown then joins the targets, for another try."""
     targets: list[Address] = []
@@ -41,18 +42,22 @@ def target_first(
             make_plan(configuration, after(options, run))
         except Error as failure:
             causes = [problem.cause for problem in failure.diagnostics]
-            remaining = [other for other in causes if isinstance(other, UnknownRepetition)]
+            remaining = [other for other in causes if isinstance(other, UnknownRepetition | UnreadyProvider)]
             if len(remaining) < len(causes):
                 break
             unknowns = [other.unknown for other in remaining]
-            if all(other.expression is not cause.expression for other in remaining):
-                best = _proposal(targets, f"The plan after that needs another such step, for {remaining[0].address}.")
+            if _subject(cause) not in map(_subject, remaining):
+                best = _proposal(targets, f"The plan after that needs another such step, for {_subject(remaining[0])}.")
         else:
             best = _proposal(
                 targets, "Then plan again without it. The error returns whenever that value is unknown again."
             )
             break
     yield from filter(None, [best])
+
+
+def _subject(cause: UnknownRepetition | UnreadyProvider) -> str:
+    return cause.address if isinstance(cause, UnknownRepetition) else f"a provider's {cause.setting}"
 
 
 def _proposal(targets: list[Address], note: str) -> Proposal:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tfnb.config.model import Resource
+from tfnb.engine.cells import DONE
 from tfnb.engine.planning import PlanWalk
 from tfnb.engine.resources import InstanceCell, ResourceCell
 from tfnb.explain.fixes import edits
@@ -39,7 +40,7 @@ def guard_empty_blocks(walk: PlanWalk, reader: InstanceCell) -> Iterator[Proposa
 
 
 def _is_empty(walk: PlanWalk, block: str) -> bool:
-    cells = [cell for cell in walk.cells_of(block) if isinstance(cell, ResourceCell) and hasattr(cell, "value")]
+    cells = [cell for cell in walk.cells_of(block) if isinstance(cell, ResourceCell) and cell.status == DONE]
     return any(not cell.value.keys for cell in cells)
 
 

@@ -7,14 +7,16 @@ from collections.abc import Iterator
 
 from tfnb.addresses import Address
 from tfnb.engine.modules import CallCell
+from tfnb.engine.plan_record import PlanRecord
 from tfnb.engine.planning import PlanWalk
+from tfnb.engine.records import NO_OP
 from tfnb.engine.resources import InstanceCell, ResourceCell
 from tfnb.explain.fixes import edits
 from tfnb.explain.fixes.edits import Edit
 from tfnb.explain.fixes.moved import moved_blocks
 from tfnb.explain.fixes.trial import Proposal
 from tfnb.explain.flow import members, value_at
-from tfnb.explain.lookup import Probe, expressions_in, parts
+from tfnb.explain.lookup import Probe, attributes_in, parts
 from tfnb.lang import syntax
 from tfnb.lang.references import body_references, references
 from tfnb.lang.scope import Lazy
@@ -51,10 +53,10 @@ def count_to_for_each(walk: PlanWalk, cell: InstanceCell) -> Iterator[Proposal]:
     """Turns `count = length(LIST)` and `LIST[count.index]` into for_each, and moves each object to its key."""
     resource = cell.owner.block.resource
     count = resource.count
-    if not isinstance(count, syntax.Call) or count.name != "length" or cell.module.parent:
+    if not isinstance(count, syntax.Call) or count.name != "length" or edits.is_json(count.span):
         return
     items = count.arguments[0]
-    nodes = (node for expression in expressions_in(resource.block.body) for node in parts(expression))
+    nodes = (node for attribute in attributes_in(resource.block.body) for node in parts(attribute.expression))
     uses = [node for node in nodes if _is_element(node, items)]
     value = Probe(cell, items).result
     names = {} if isinstance(value, Lazy) else members(value)
@@ -70,15 +72,20 @@ def count_to_for_each(walk: PlanWalk, cell: InstanceCell) -> Iterator[Proposal]:
     ]
     note = "Each object is then known by its name, so taking one out of the list touches no other."
     title = f"Use for_each in {cell.owner.address}, with moved blocks"
-    if not edits.is_json(count.span):
-        yield Proposal("for_each", title, (*changes, moved_blocks(count.span, moves)), note)
+    kept = [str(new._replace(module=cell.module.path)) for _, new in moves]
+
+    def keeps_them(plan: PlanRecord) -> bool:
+        return bool(kept) and all(name in plan.changes and plan.changes[name].actions == NO_OP for name in kept)
+
+    yield Proposal("for_each", title, (*changes, moved_blocks(count.span, moves)), note, cures=keeps_them)
 
 
 def _is_element(node: syntax.Expression, items: syntax.Expression) -> bool:
     if isinstance(node, syntax.Index):
         return (node.source.span.text, node.key.span.text) == (items.span.text, "count.index")
-    is_call = isinstance(node, syntax.Call) and node.name == "element"
-    return is_call and [part.span.text for part in getattr(node, "arguments", ())] == [items.span.text, "count.index"]
+    if isinstance(node, syntax.Call) and node.name == "element":
+        return [part.span.text for part in node.arguments] == [items.span.text, "count.index"]
+    return False
 
 
 def _old_addresses(walk: PlanWalk, shifted: InstanceCell) -> dict[int, Address]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 
 from tfnb.addresses import Address
 from tfnb.engine.plan_record import PlanRecord
@@ -14,6 +13,7 @@ from tfnb.errors import Span
 from tfnb.explain.fixes import edits
 from tfnb.explain.fixes.edits import Edit
 from tfnb.explain.fixes.trial import Proposal
+from tfnb.explain.lookup import shared_start
 from tfnb.lang.plain import to_python
 from tfnb.lang.values import Null, is_wholly_known, unmark_deep
 
@@ -73,9 +73,10 @@ def add_moved_blocks(plan: PlanRecord, pairs: list[Pair], asked: Pair) -> Iterat
     for chosen in pairs, related, [asked]:
         exact = [(old.address, new.address) for old, new in chosen]
         for moves in _widened(plan, exact), exact:
-            changes = [_moved_edit(plan, module, its_moves) for module, its_moves in _by_module(moves).items()]
-            old, new = moves[0]
-            title = f"Add a moved block from {old} to {new}" if len(moves) == 1 else f"Add {len(moves):,} moved blocks"
+            placed = _by_module(moves)
+            changes = [_moved_edit(plan, module, its_moves) for module, its_moves in placed.items()]
+            (old, new), *more = (move for its_moves in placed.values() for move in its_moves)
+            title = f"Add {len(more) + 1:,} moved blocks" if more else f"Add a moved block from {old} to {new}"
             note = "Terraform then keeps each object under its new address. Check that each pair is the same object."
             yield Proposal("moved", title, tuple(changes), note)
 
@@ -101,7 +102,7 @@ def _by_module(moves: list[Move]) -> dict[tuple[str, ...], list[Move]]:
     """Each move belongs in the innermost module that holds both of its ends, and is written from there."""
     found: dict[tuple[str, ...], dict[Move, None]] = defaultdict(dict)
     for old, new in moves:
-        shared = commonprefix([end.module if end.type else end.module[:-1] for end in (old, new)])
+        shared = shared_start(*(end.module if end.type else end.module[:-1] for end in (old, new)))
         inside = [end._replace(module=end.module[len(shared) :]) for end in (old, new)]
         found[tuple(name for name, _ in shared)][inside[0], inside[1]] = None
     return {module: list(its_moves) for module, its_moves in found.items()}

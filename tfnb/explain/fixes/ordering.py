@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from os.path import commonprefix
 
 from tfnb.config.model import Configuration, ModuleCall, Resource
 from tfnb.errors import Span
 from tfnb.explain.fixes import edits
 from tfnb.explain.fixes.edits import Edit
 from tfnb.explain.fixes.trial import Proposal
-from tfnb.explain.lookup import encloses
+from tfnb.explain.lookup import encloses, shared_start
 from tfnb.explain.story import listed, written
 from tfnb.graphs.blocks import BlockGraph
 from tfnb.graphs.model import Loop, Rule
@@ -27,8 +26,7 @@ def defer_reads(graph: BlockGraph, wanted: list[tuple[str, list[str]]]) -> Itera
     entries: dict[Waiter, dict[str, None]] = {}
     for reader, awaited in wanted:
         for other in awaited:
-            paths = graph.declarations[reader].path, graph.declarations[other].path
-            shared = tuple(commonprefix(paths))
+            shared = shared_start(graph.declarations[reader].path, graph.declarations[other].path)
             waiter, named = (_seen_from(graph, shared, block) for block in (reader, other))
             entries.setdefault(waiter, {})[_name(named)] = None
     changes = [edit for waiter in entries for edit in edits.add_dependencies(waiter.block, list(entries[waiter]))]
@@ -69,12 +67,16 @@ def _text(entry: Expression) -> str:
     return written(found[0].written if found else entry.span).replace('\\"', '"')
 
 
+def _given_up(address: str, names: list[str]) -> str:
+    return f"This gives up an ordering: {address} no longer waits for {listed(names)}, except for values that it uses."
+
+
 def break_loop(graph: BlockGraph, loop: Loop) -> Iterator[Proposal]:
     for edge in loop.edges:
         found = _entry_at(graph, edge.range) if edge.rule is Rule.DEPENDS_ON else None
         if found and (edit := edits.remove_dependency(found[1].block, found[2])):
             address, text = found[0], _text(found[2])
-            note = f"This gives up an ordering: {address} no longer waits for {text}, except where it uses its values."
+            note = _given_up(address, [text])
             yield Proposal(f"drop {text}", f"Drop {text} from the depends_on of {address}", (edit,), note)
 
 
@@ -91,7 +93,7 @@ def loosen_module(graph: BlockGraph, span: Span) -> Iterator[Proposal]:
     if argument and len(call.depends_on) > 1:
         removals.append((edits.remove_argument(call.block, argument), [_text(each) for each in call.depends_on]))
     for removal, names in removals:
-        note = f"This gives up an ordering: {address} no longer waits for {listed(names)}, except where it uses its values."
+        note = _given_up(address, names)
         title = f"Drop {listed(names)} from the depends_on of {address}"
         yield Proposal("drop module depends_on", title, (removal,), note, reorders=True)
     for removal, names in removals:
@@ -107,13 +109,12 @@ def _narrow(address: str, call: ModuleCall, removal: Edit, names: list[str]) -> 
     variable = "wait_for"
     while variable in call.module.variables:
         variable += "_too"
-    argument = f"{variable} = [{', '.join(names)}]"
     if len(names) == len(call.depends_on):
         old = call.block.body.attributes["depends_on"]
         padded = variable.ljust(old.span.text.index("=") - 1)
         changes = [Edit(old.span._replace(end=old.span.start + old.span.text.index("=")), f"{padded} ")]
     else:
-        changes = [removal, edits.add_argument(call.block, variable, argument.partition(" = ")[2])]
+        changes = [removal, edits.add_argument(call.block, variable, f"[{', '.join(names)}]")]
     changes += [edit for resource in managed for edit in edits.add_dependencies(resource.block, [f"var.{variable}"])]
     declaration = f"variable {json.dumps(variable)} {{\n  type    = any\n  default = null\n}}\n"
     changes.append(edits.append_blocks(managed[0].span, declaration, "variables.tf"))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tfnb.engine.cells import Cell
+from tfnb.engine.records import PlannedChange
 from tfnb.engine.resources import InstanceCell
 from tfnb.errors import Span
 from tfnb.explain.fixes import edits
@@ -26,9 +27,8 @@ def use_argument(reference: Reference, cell: Cell[Any], attribute: str) -> Itera
     if argument and at >= 0:
         edit = Edit(Span(span.source, span.start + at + 1, span.start + at + 1 + len(attribute)), argument)
         title = f"Use the argument {argument} of {cell.owner.address}, not its computed {attribute}"
-        yield Proposal(
-            "use argument", title, (edit,), "Both hold the same value, and the argument is known during plan."
-        )
+        note = "Both hold the same value, and the argument is known during plan."
+        yield Proposal("use argument", title, (edit,), note, incidental=True)
 
 
 def trigger_on_id(entry: Span) -> Iterator[Proposal]:
@@ -37,13 +37,17 @@ def trigger_on_id(entry: Span) -> Iterator[Proposal]:
     yield Proposal("trigger", f"Trigger on the id of {written(entry)}", (edits.insert(entry.source, end, ".id"),), note)
 
 
-def through_local(graph: BlockGraph, reader: str, other: str) -> Iterator[Proposal]:
-    """Only a direct reference to a changing resource defers a read."""
+def through_local(graph: BlockGraph, reader: str, change: PlannedChange) -> Iterator[Proposal]:
+    """Only a direct reference to a changing resource defers a read. This is for a value that stays the same."""
+    other = change.address.block
     module = graph.modules[graph.declarations[reader].path]
-    changes, values = [], {}
+    changes: list[Edit] = []
+    values: dict[str, str] = {}
     for edge in graph.waits.edges_from[reader]:
         if edge.target == other and edge.rule is Rule.REFERENCE and edge.reference:
             span = edge.reference.span
+            if not edge.reference.rest or edge.reference.rest[0].key in change.changed:
+                return
             name = "_".join([edge.reference.name.partition(".")[2], *(str(step.key) for step in edge.reference.rest)])
             if not name.replace("-", "_").isidentifier() or name in module.locals or edits.is_json(span):
                 return

@@ -29,7 +29,9 @@ class Proposal(NamedTuple):
     edits: tuple[Edit, ...] = ()
     note: str = ""
     targets: tuple[str, ...] = ()
+    cures: Callable[[PlanRecord], bool] | None = None  # in place of the trial's own test
     settles: bool = False  # the symptom must also stay away in the plan after the next apply
+    incidental: bool = False  # it works here, but is not the general answer, so it is listed later
     reorders: bool = False  # it gives up an ordering, so it must also work from an empty state
 
 
@@ -60,7 +62,7 @@ class Trial:
                 tried.add(proposal)
                 if remedy := self._try(proposal):
                     kept[proposal.kind] = remedy
-        return sorted(kept.values(), key=lambda remedy: not remedy.texts)
+        return sorted(kept.values(), key=lambda remedy: (not remedy.texts, remedy.proposal.incidental))
 
     def _try(self, proposal: Proposal) -> Remedy | None:
         texts = edited_texts(proposal.edits)
@@ -86,12 +88,13 @@ class Trial:
         if proposal.targets:
             options = replace(options, targets=tuple(map(parse_address, proposal.targets)))
         plan = make_plan(fixed, options)
-        if not self.cured(plan) or (self.plan and _destroyed(plan) - _destroyed(self.plan)):
+        cured = proposal.cures or self.cured
+        if not cured(plan) or (self.plan and _destroyed(plan) - _destroyed(self.plan)):
             return False
         run = apply(plan)
         if run.errors and not (self.plan and _kinds(run.errors) <= _kinds(apply(self.plan).errors)):
             return False
-        if proposal.settles and not self.cured(make_plan(fixed, after(options, run))):
+        if proposal.settles and not cured(make_plan(fixed, after(options, run))):
             return False
         if not proposal.reorders or not options.state.objects:
             return True

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from tfnb.addresses import Key, key_suffix
-from tfnb.engine.cells import Cell
+from tfnb.engine.cells import DONE, Cell
 from tfnb.engine.modules import CallCell
 from tfnb.engine.named_values import VariableCell
 from tfnb.engine.planning import PlanWalk
@@ -25,6 +26,7 @@ from tfnb.lang.references import Reference
 from tfnb.lang.syntax import Expression
 from tfnb.lang.values import Mapping, Sequence, Value
 
+_MODULE = re.compile(r"module\.[\w-]+")
 _LINE = 100
 _MOST_KEYS = 200
 Round = dict[str, tuple[str, Value | None]]  # each variable of a for: the code that takes its place, and its value
@@ -42,7 +44,7 @@ def write_keys_out(graph: BlockGraph, walk: PlanWalk) -> Iterator[Proposal]:
     }
     for unroll in True, False:
         changes: dict[Span, Edit] = {}
-        names = {}
+        names: dict[str, None] = {}
         for source, reference in widened.values():
             # The same code serves every instance, so each must lead to the same edit.
             found = {_rewrite(cell, reference, unroll) for cell in _cells(walk, source, reference)}
@@ -67,19 +69,19 @@ def _rewrite(cell: Cell[Any], reference: Reference, unroll: bool) -> Edit | None
     module = cell.module.parent if isinstance(cell, VariableCell) and cell.module.parent else cell.module
     call = module.cell(CallCell, module.declared.calls[reference.name.removeprefix("module.")])
     code = next((e for e in site_of(cell).expressions if encloses(e.span, reference.written)), None)
-    if code is None or not hasattr(call, "value") or not 0 < len(call.value.keys) <= _MOST_KEYS:
+    keys = list(call.value.keys) if call.status == DONE else []  # a for over a literal list can do without them
+    if code is None or len(keys) > _MOST_KEYS:
         return None
-    keys = list(call.value.keys)
     around = [node for node in parts(code) if encloses(node.span, reference.span)][::-1]
     in_template = {id(node.loop) for node in around if isinstance(node, syntax.TemplateFor)}
     loop = next((node for node in around if isinstance(node, syntax.For)), None)
     splat = next((node for node in around if isinstance(node, syntax.Splat)), None)
-    if splat and _over_instances(splat.source, reference.name) in ("itself", "values"):
+    if keys and splat and _over_instances(splat.source, reference.name) in ("itself", "values"):
         tail = splat.span.source.text[splat.source.span.end : splat.span.end].removeprefix("[*]").removeprefix(".*")
         return _collection(splat.span, "[]", [_instance(reference, key) + tail for key in keys])
     if unroll and loop and id(loop) not in in_template and (edit := _unrolled(cell, loop, reference, keys)):
         return edit
-    return _looked_up(cell, reference, keys, constant=unroll and loop is None)
+    return _looked_up(cell, reference, keys, constant=unroll and loop is None) if keys else None
 
 
 def _instance(reference: Reference, key: Key) -> str:
@@ -139,9 +141,10 @@ def _rounds(cell: Cell[Any], loop: syntax.For, reference: Reference, keys: list[
     elif over:
         pairs = [(key if over == "itself" else at, _instance(reference, key), None) for at, key in enumerate(keys)]
     elif isinstance(collection := Probe(cell, loop.collection).result, Sequence | Mapping):
-        element = f"{loop.collection.span.text}[{{}}]" if not isinstance(loop.collection, syntax.Conditional) else None
+        whole = loop.collection.span.text
+        whole = f"({whole})" if isinstance(loop.collection, syntax.Conditional) else whole
         pairs = [
-            (key, _literal(item, place) or (element and f"{element[:-4]}[{_literal(key, place)}]"), item)
+            (key, _literal(item, place) or f"{whole}[{_literal(key, place)}]", item)
             for key, item in pairs_of(collection)
         ]
     else:
@@ -163,16 +166,22 @@ def _substituted(cell: Cell[Any], body: Expression, names: Round, bound: dict[st
             continue
         if isinstance(node, syntax.For) and {node.key_name, node.value_name} & names.keys():
             return None
-        if (
-            isinstance(node, syntax.Index)
-            and node.source.span.text.startswith("module.")
-            and node.source.span.text.count(".") == 1
-        ):
+        if isinstance(node, syntax.Template):
+            changes += filter(None, (_inlined(part, bound) for part in node.parts))
+        elif isinstance(node, syntax.Index) and _MODULE.fullmatch(node.source.span.text):
             literal = _literal(Probe(cell, node.key, bound).result, body.span)
             changes += [Edit(node.key.span, literal)] if literal else []
         elif isinstance(node, syntax.Name) and node.name in names:
             changes.append(Edit(node.span, names[node.name][0]))
     return spliced(body.span, changes)
+
+
+def _inlined(part: Expression, bound: dict[str, Value]) -> Edit | None:
+    """Turns "${k}-a" into "east-a", which reads better than "${"east"}-a"."""
+    value, (source, start, end) = bound.get(part.name) if isinstance(part, syntax.Name) else None, part.span
+    plain = type(value) in (str, int) and re.fullmatch(r"[\w.-]+", str(value))
+    bare = (source.text[start - 2 : start], source.text[end : end + 1]) == ("${", "}")
+    return Edit(Span(source, start - 2, end + 1), str(value)) if plain and bare else None
 
 
 def _collection(span: Span, brackets: str, items: list[str], one_line: bool = False) -> Edit:
