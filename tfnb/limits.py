@@ -1,10 +1,17 @@
 """How much tfnb takes on. Each limit is above what real configurations need, and keeps a mistake from hanging."""
 
 FILE_BYTES = 5_000_000
+STATE_BYTES = 1_000_000_000
 NESTING = 100  # brackets, blocks and templates inside one another
+EXPRESSION_DEPTH = 250  # operations in one chain, which the evaluator walks by recursion
 MODULE_DEPTH = 32
 MODULE_CALLS = 10_000
 INSTANCES = 500_000
 COLLECTION_ITEMS = 1_000_000
+VALUE_PARTS = 10_000_000  # at every depth of one value
 STRING_LENGTH = 20_000_000
 DECIMAL_EXPONENT = 10_000
+REGEX_LENGTH = 20_000
+REGEX_UNROLLED = 1_000_000  # a pattern's size once its counted repeats are written out
+RSA_KEY_BITS = 8192
+RANDOM_LENGTH = 65_536  # of what a random_* resource makes

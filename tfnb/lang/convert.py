@@ -212,9 +212,10 @@ def _elements(
     """A collection's element type, and the items converted to it."""
     structural = isinstance(value, TupleValue | ObjectValue)
     if not items:
-        if not isinstance(value, TupleValue | ObjectValue) and not convertible(value.element_type, wanted.element):
+        had = DYNAMIC if isinstance(value, TupleValue | ObjectValue) else value.element_type
+        if not convertible(had, wanted.element):
             raise _mismatch(type_of(value), wanted)
-        return without_optional(wanted.element), ()
+        return had if wanted.element is DYNAMIC else without_optional(wanted.element), ()
     element: Type | None = wanted.element
     if element is DYNAMIC and structural:
         element = element_type_for(tuple(map(type_of, items)), wanted)

@@ -77,7 +77,7 @@ def references(
         ]
         todo += [(part, names) for part in reversed(inside)]
         if isinstance(root, Name):
-            if root.name not in names:
+            if root.name not in names and (links or root.name not in ("string", "number", "bool", "any")):
                 found.append(_reference(root, links, through_parentheses))
             continue
         inner = names | {root.value_name, root.key_name or root.value_name} if isinstance(root, For) else names

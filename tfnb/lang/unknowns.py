@@ -27,6 +27,7 @@ from tfnb.lang.values import (
     is_wholly_known,
     transform,
     unmark,
+    walk,
 )
 
 TEMPLATE = "template"  # the operation that joins its inputs into a string
@@ -34,6 +35,7 @@ _TEXT_LENGTH = 96
 _PREFIX_LENGTH = 128
 _NEVER_COMBINE = frozenset("-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'")
 _LONGEST_SPELLED_OUT = 1024
+_MOST_ORIGINS = 8
 
 
 def unknown_from(
@@ -57,14 +59,30 @@ def unknown_from(
             if origin and widens and unmark(value) is not found:
                 origin = Origin(origin.address, origin.attribute, (*origin.widened_by, (operation, span)))
             return Unknown(type, origin, None, not_null)
-    text = _shortened(_describe(operation, inputs)) if any(map(has_placeholder, inputs)) else None
-    return Unknown(type, None, text, not_null)
+    if not any(map(has_placeholder, inputs)):
+        return Unknown(type, not_null=not_null)
+    return Unknown(type, _mixed_origin(operation, inputs), _shortened(_describe(operation, inputs)), not_null)
+
+
+def _mixed_origin(operation: str, inputs: tuple[Value, ...]) -> Origin | None:
+    """The first placeholder's origin, which also lists those of the others."""
+    found: dict[object, Origin] = {}
+    for value in filter(has_placeholder, inputs):
+        for part in walk(value):
+            if isinstance(part, Unknown) and (origin := part.origin) and len(found) < _MOST_ORIGINS:
+                use = origin.first_use or (operation if part is unmark(value) else "", part.type)
+                for each in (replace(origin, first_use=use, others=()), *origin.others):
+                    found.setdefault((each.address, each.attribute, each.steps), each)
+    origins = list(found.values())
+    return replace(origins[0], others=tuple(origins[1:_MOST_ORIGINS])) if origins else None
 
 
 def part_of(whole: Unknown, key: str | int | None, type: Type) -> Unknown:
     """An attribute or element of an unknown. No key stands for any element, as in a splat."""
     origin = whole.origin
     if whole.placeholder is not None:
+        if origin and not origin.first_use:
+            origin = replace(origin, steps=(*origin.steps, key))
         return Unknown(type, origin, _shortened(whole.placeholder + _step(key), 2 * _TEXT_LENGTH))
     if origin and key is not None and not origin.attribute and not origin.address.endswith(")"):
         origin = Origin(origin.address, _step(key).removeprefix("."), origin.widened_by)

@@ -43,6 +43,10 @@ class Origin:
     address: str  # a resource instance, or a call such as "timestamp()"
     attribute: str = ""
     widened_by: tuple[tuple[str, Span | None], ...] = ()  # function names, "for", ...
+    # The rest tells what a mock for a placeholder must look like.
+    steps: tuple[str | int | None, ...] = ()  # taken into the attribute; None is any element
+    first_use: tuple[str, Type] | None = None  # the operation that first took that part, and as what type
+    others: tuple[Origin, ...] = ()  # the placeholders that were mixed in since
 
 
 @dataclass(slots=True)
@@ -168,7 +172,6 @@ def walk(value: Value) -> Iterator[Value]:
 
 _UNKNOWN, _PLACEHOLDER, _SENSITIVE = 1, 2, 4
 _CHARACTERS_PER_PART = 16
-_MOST_PARTS = 10 * limits.COLLECTION_ITEMS
 
 
 def _survey(value: Value) -> tuple[int, int, int]:
@@ -203,8 +206,8 @@ def _survey_all(items: Iterable[Value]) -> tuple[int, int, int]:
 def within_limits(value: Value, span: Span | None) -> Value:
     """Refuses a value that is too large or too deep. Shared parts count each time, as they do when printed."""
     _, parts, depth = _survey(value)
-    if parts > _MOST_PARTS:
-        raise refusal("Value too large", f"tfnb handles values of up to {_MOST_PARTS:,} parts in all.", span)
+    if parts > limits.VALUE_PARTS:
+        raise refusal("Value too large", f"tfnb handles values of up to {limits.VALUE_PARTS:,} parts in all.", span)
     if depth > limits.NESTING:
         raise refusal("Value nested too deeply", f"tfnb handles values up to {limits.NESTING} levels deep.", span)
     return value

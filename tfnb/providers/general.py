@@ -15,6 +15,7 @@ from tfnb.providers.base import Resource, is_pending
 from tfnb.providers.compare import same_blocks, same_marks, satisfies
 from tfnb.providers.declare import is_null, known
 from tfnb.providers.generate import fingerprint, hex_digits, is_generated, new_id
+from tfnb.providers.ids import id_prefix
 from tfnb.providers.mocks import Mocks
 from tfnb.providers.model import Planned, Request
 from tfnb.providers.objects import built, retyped
@@ -108,7 +109,7 @@ class GeneralResource(Resource):
         token = hex_digits(request, 6)
         entries = {name: value for name, value in planned.entries.items() if not is_pending(value)}
         arguments = ObjectValue(entries)
-        results = {"id": new_id(request, self.id_prefix or self.type.rpartition("_")[2])}
+        results = {"id": new_id(request, self.id_prefix or id_prefix(self.type, known(arguments)))}
         results |= self.compute(results | known(arguments), request)
         values = {name: from_python(item) for name, item in results.items()}
         values |= self.mocks.find(request.address, arguments, self.schema) or {}

@@ -8,6 +8,7 @@ import string
 from collections.abc import Iterable
 from decimal import Decimal
 
+from tfnb import limits
 from tfnb.errors import error, refusal
 from tfnb.lang.schema import Field, Schema
 from tfnb.lang.types import BOOL, NUMBER
@@ -30,7 +31,6 @@ from tfnb.providers.declare import (
 from tfnb.providers.generate import dashed, dice, hex_digits
 from tfnb.providers.model import Planned, Request
 
-_LONGEST = 65_536
 _ADVERBS = """boldly briskly calmly clearly daily deeply early easily evenly fairly firmly freely gently gladly highly
 kindly largely lightly mainly merely mildly neatly newly nicely openly partly plainly quickly quietly rarely really
 safely sharply simply slowly softly surely truly warmly wisely"""
@@ -56,8 +56,8 @@ class _Random(Resource):
         check_whole_numbers(config, self.schema)
         for name in ("length", "byte_length", "result_count"):
             size = unmark(config.entries.get(name, 0))
-            if isinstance(size, int) and size > _LONGEST:
-                raise refusal("Value too large", f'tfnb simulates a "{name}" of up to {_LONGEST:,}.')
+            if isinstance(size, int) and size > limits.RANDOM_LENGTH:
+                raise refusal("Value too large", f'tfnb simulates a "{name}" of up to {limits.RANDOM_LENGTH:,}.')
 
     def forces_replacement(self, name: str, old: Value, new: Value) -> bool:
         return name != "keepers" or entries_differ(old, new)

@@ -13,13 +13,13 @@ from tfnb.providers.model import Request
 
 _ACCOUNT = "123456789012"
 _AZURE_ID = "00000000-0000-0000-0000-00000000000"
-_DEFAULTS = {
+DEFAULTS = {
     "aws": {"region": "us-east-1"},
     "azurerm": {"subscription_id": f"{_AZURE_ID}1", "tenant_id": f"{_AZURE_ID}2", "client_id": f"{_AZURE_ID}3"},
     "google": {"project": "example-project", "region": "us-central1", "zone": "us-central1-a"},
     "databricks": {},
 }
-_DEFAULTS["azuread"] = _DEFAULTS["azurerm"]
+DEFAULTS["azuread"] = DEFAULTS["azurerm"]
 
 
 def _partition(where: Plain) -> Plain:
@@ -118,7 +118,7 @@ class StandIn(Data):
     schema = OPEN
 
     def fetch(self, arguments: Plain, request: Request) -> Plain:
-        defaults, settings = _DEFAULTS[self.type.partition("_")[0]], request.settings
+        defaults, settings = DEFAULTS[self.type.partition("_")[0]], request.settings
         if any(isinstance(unmark(settings.entries.get(name, "")), Unknown) for name in defaults):
             return {}
         given = {name: item for name, item in known(settings).items() if name in defaults} | arguments

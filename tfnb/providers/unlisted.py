@@ -22,7 +22,9 @@ class Unlisted:
         origin = Origin(self.address, self.path + name)
         if self.token is None:
             return Unknown(type, origin)
-        return Unknown(type, origin, f"{self.address}.{origin.attribute}{self.token and '#'}{self.token}")
+        text = f"{self.address}.{origin.attribute}{self.token and '#'}{self.token}"
+        # Whatever was found or made has an identity, and modules often ask whether they were given one.
+        return Unknown(type, origin, text, not_null=self.arguments is not None and origin.attribute in ("id", "arn"))
 
     def inside(self, step: str) -> Unlisted:
         return replace(self, path=f"{self.path}{step}.")

@@ -13,13 +13,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from tfnb import limits
 from tfnb.errors import refusal
 from tfnb.lang.functions.table import Failure, check_depth
 
 _SECONDS = 1.5  # RE2 never backtracks, so a pattern that is harmless there can run for ever here
 _MOST_REPEATS = 1000  # RE2's own limit, on nested counts multiplied together
-_LONGEST = 20_000
-_MOST_UNROLLED = 1_000_000
 _WORD = "0-9A-Za-z_"
 _PERL_CLASSES = {"d": "0-9", "s": r"\t\n\f\r ", "w": _WORD}
 _POSIX_CLASSES = {
@@ -75,8 +74,10 @@ class Pattern:
 def compile_pattern(source: str, argument: int | None = None) -> Pattern:
     import regex
 
-    if len(source) > _LONGEST:
-        raise refusal("Value too large", f"tfnb handles regular expressions of at most {_LONGEST:,} characters.")
+    if len(source) > limits.REGEX_LENGTH:
+        raise refusal(
+            "Value too large", f"tfnb handles regular expressions of at most {limits.REGEX_LENGTH:,} characters."
+        )
     reader = _Reader(source)
     try:
         return Pattern(regex.compile(reader.whole(), regex.VERSION1), tuple(reader.groups))
@@ -140,7 +141,7 @@ class _Reader:
         if count > _MOST_REPEATS or (most and int(most) < int(least)):
             raise _Invalid("an invalid count")
         self.unrolled += len(text) * count if int(least or 0) > 1 else 0
-        if self.unrolled > _MOST_UNROLLED:
+        if self.unrolled > limits.REGEX_UNROLLED:
             raise refusal("Value too large", "The regular expression has too many counted repetitions.")
         if self.take(_REPEAT):
             raise _Invalid("one repetition straight after another")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
+from tfnb import limits
 from tfnb.errors import refusal
 from tfnb.lang.functions.encoding import from_base64
 from tfnb.lang.functions.table import Failure
 
-_MOST_BITS = 8192
 _OPENSSH_MAGIC = b"openssh-key-v1\0"
 
 
@@ -24,8 +24,8 @@ def read_private_key(pem: str) -> tuple[int, int]:
             modulus = 0
     if not 0 < exponent < modulus:
         raise Failure("it is not an unencrypted RSA private key in PEM format", argument=1)
-    if modulus.bit_length() > _MOST_BITS:
-        raise refusal("Value too large", f"tfnb decrypts with keys of at most {_MOST_BITS} bits.")
+    if modulus.bit_length() > limits.RSA_KEY_BITS:
+        raise refusal("Value too large", f"tfnb decrypts with keys of at most {limits.RSA_KEY_BITS} bits.")
     return modulus, exponent
 
 

@@ -18,7 +18,6 @@ from tfnb.lang.values import NULL, Value
 
 Builder = Callable[[Source, list[Any]], object]
 
-DEPTH = 250  # of one expression's tree, which the evaluator walks by recursion
 CONSTANTS: dict[str, Value] = {"true": True, "false": False, "null": NULL}
 
 
@@ -71,14 +70,14 @@ def _block(source: Source, parts: list[Any]) -> Block:
 
 def _within_depth(expression: Expression) -> Expression:
     """Chains such as `a + b + ...` are deep without any brackets."""
-    if expression.span.end - expression.span.start <= DEPTH:
+    if expression.span.end - expression.span.start <= limits.EXPRESSION_DEPTH:
         return expression
     level = [expression]
-    for _ in range(DEPTH):
+    for _ in range(limits.EXPRESSION_DEPTH):
         level = [child for node in level for child in children(node)]
         if not level:
             return expression
-    detail = f"tfnb reads at most {DEPTH} operations in a chain. Split this expression into local values."
+    detail = f"tfnb reads at most {limits.EXPRESSION_DEPTH} operations in a chain. Split this into local values."
     raise refusal("Expression is too deep", detail, expression.span)
 
 
