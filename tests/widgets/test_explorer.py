@@ -54,7 +54,7 @@ def test_apply_then_lower_the_count_then_reset():
     assert len(explorer.state.instances) == 6 and "no changes" in repr(explorer)
     explorer.controls["n"].value = 2
     assert f"- {A}[2] (destroy) waits for {B}[2] (destroy)" in repr(explorer)
-    assert f"{A}[1] (unchanged)" in repr(explorer)
+    assert f"{A}[1] (no change)" in repr(explorer)
     explorer.reset_button.click()
     explorer.controls["n"].value = 3
     assert explorer.state is None and explorer.picture.value == first
@@ -105,7 +105,25 @@ def test_a_cycle_comes_with_its_explanation():
     config = tfnb.parse("locals {\n  a = local.b\n  b = local.a\n}")
     with pytest.raises(tfnb.Error) as raised:
         config.plan()
-    assert repr(raised.value.explain()) in repr(tfnb.explore(config))
+    explorer = tfnb.explore(config)
+    assert "Error: Cycle" in repr(explorer) and repr(raised.value.explain()) in repr(explorer)
+    assert explorer.picture.value.count("<img") == 1
+
+
+@pytest.mark.parametrize("view", ["graph", "instances", "plan", "timeline"])
+def test_targeting_is_a_way_out_of_an_unknown_count(view):
+    config = tfnb.parse("""
+    resource "terraform_data" "a" {}
+    resource "terraform_data" "b" { count = length(terraform_data.a.id) }
+    """)
+    explorer = tfnb.explore(config, view=view)
+    explorer.address.value = A
+    assert repr(explorer).count("Error: Invalid count argument") == 1
+    explorer.target.value = True
+    assert "Error" not in repr(explorer)
+    explorer.apply_button.click()
+    explorer.target.value = False
+    assert len(explorer.plan.changes) == 36
 
 
 def test_a_failure_comes_and_goes_with_its_operation():

@@ -91,7 +91,7 @@ class Column:
     def drawing(self) -> Drawing | None:
         if not self.plan or not self.run or not self.run.events:
             return None
-        return Drawing(self.plan.order, View(dashed=self.needless or (), secrets=self.secrets))
+        return Drawing(self.plan.order, View(changed=True, dashed=self.needless or (), secrets=self.secrets))
 
     @cached_property
     def details(self) -> str:

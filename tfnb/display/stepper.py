@@ -86,7 +86,7 @@ class Replay:
         # All that lies above the picture keeps to one line, so that the picture stays put.
         one_line = "white-space:nowrap;overflow:hidden;text-overflow:ellipsis;height:24px"
         above = [html.tag("div", line, one_line) for line in (" ".join(chips), html.escape(self._headline(step)))]
-        figure = Drawing(self._order, View(states=states, secrets=self._secrets)).figure()
+        figure = Drawing(self._order, View(changed=True, states=states, secrets=self._secrets)).figure()
         rows = [
             [html.coloured(state, theme.STATES[state].tone, bold=True), html.tag("span", html.escape(names), html.MONO)]
             for state, names in self._rows(step)

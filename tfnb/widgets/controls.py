@@ -144,7 +144,7 @@ def _has_keys(variable: Variable, start: list[Any] | dict[str, Any]) -> bool:
     """Its parts can be left out one by one, and told apart."""
     if isinstance(_type(variable), types.ObjectType | types.TupleType):
         return False
-    return len(set(map(repr, start))) == len(start)
+    return not any(isinstance(key, list | dict) for key in start) and len(set(start)) == len(start)
 
 
 def _offered(variable: Variable, offer: object, start: Any) -> ipywidgets.Widget:

@@ -18,7 +18,7 @@ from tfnb.api.options import OF_APPLY, OF_PLAN, engines_by_name, split_options
 from tfnb.api.plan import Plan
 from tfnb.api.state import State, snapshot_of
 from tfnb.config import root_values
-from tfnb.display import errors, html, secrets, words
+from tfnb.display import html, secrets, words
 from tfnb.errors import Error, error
 from tfnb.lang.plain import from_python, to_python
 from tfnb.semantics import Semantics
@@ -63,7 +63,7 @@ class Explorer(Frame):
         self.view = _switch([(name, name) for name in VIEWS], view)
         slots = self._applying.get("parallelism", 10)
         self.parallelism = ipywidgets.IntSlider(slots, 1, max(20, slots), description="parallelism", style=TIGHT)
-        self.address = ipywidgets.Dropdown(options=[_NO_ADDRESS], description="why", style=TIGHT)
+        self.address = ipywidgets.Dropdown(options=[_NO_ADDRESS])
         self.target = checkbox("target it", False)
         self.destroy = checkbox("destroy", self._planning.get("destroy", False))
         self.apply_button = button("Apply", "Apply this plan, and plan again from its state", button_style="primary")
@@ -74,7 +74,7 @@ class Explorer(Frame):
             _labelled("engine", self.engine),
             _labelled("view", self.view, self.parallelism),
         ]
-        super().__init__([*rows, row(self.address, self.target, self.destroy, actions)])
+        super().__init__([*rows, _labelled("why", self.address, self.target, self.destroy, actions)])
 
         self.state: State | None = self._planning.get("state")
         self._history: list[Page] = []  # what to say of the last Apply
@@ -160,9 +160,7 @@ class Explorer(Frame):
             self._secrets |= run._secrets
             held = words.count(len(run.state.instances), "instance")
             said = [views.note(f"The last apply {'failed' if run.errors else 'succeeded'}. The state holds {held}.")]
-            if run.errors:
-                callouts = html.output(errors.callouts(run.errors, run._secrets))
-                said.append(Page(errors.text(run.errors, run._secrets), callouts))
+            said += [views.diagnostics(run.errors, run._secrets)] if run.errors else []
             self._restart(run.state, said)
 
     def _reset(self, _: object) -> None:

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from tfnb.addresses import module_prefix, without_keys
 from tfnb.api.config import Config
+from tfnb.api.explanation import Explanation
 from tfnb.api.graph import Expansion
 from tfnb.api.options import ONE_OFF
 from tfnb.api.plan import Plan
 from tfnb.api.run import Run
 from tfnb.api.shown import Shown
-from tfnb.display import html, selection, words
+from tfnb.api.state import snapshot_of
+from tfnb.display import errors, html, selection, words
 from tfnb.display.graph import Drawing
 from tfnb.display.grouping import FOLDED
 from tfnb.display.plan import tally
 from tfnb.display.secrets import Secrets
 from tfnb.display.view import View
-from tfnb.engine.records import NO_OP
-from tfnb.errors import Error
+from tfnb.engine.records import NO_OP, CycleFound
+from tfnb.errors import Diagnostic, Error
 from tfnb.graphs.model import Node, Waits
 from tfnb.graphs.operations import unchanged_name
 from tfnb.widgets.frame import Page
@@ -57,20 +60,27 @@ class Scene:
             else:
                 shown = {"graph": self._graph, "instances": self._instances, "plan": self._plan}[view](address)
         except Error as problem:
-            return failure(problem)
-        return joined(shown, self._why(address)) if address else shown
+            return self._failure(problem)
+        why = self._why(address) if address else shown
+        return shown if why.text in shown.text else joined(shown, why)
 
     @cached_property
     def addresses(self) -> list[str]:
         """The blocks and instances that there are to pick, the first few of each block."""
+        blocks: dict[str, list[str]] = {}
         try:
-            blocks = {block: list(found) for block, found in self._expansion._record.instances.items()}
+            blocks = {block: list(found) for block, found in self._expansion._record.instances.items() if found}
         except Error:
-            blocks = {}
-        for stored in self.planning["state"]._snapshot.objects.values() if self.planning.get("state") else ():
+            with suppress(Error):  # targeting a block may be the way out
+                blocks = {node.address: [] for node in self._blocks.nodes.values() if node.kind in ("resource", "data")}
+        for stored in snapshot_of(self.planning.get("state")).objects.values():
             blocks.setdefault(stored.address.block, []).append(str(stored.address))
-        names = (name for block, found in blocks.items() for name in [block, *found][: _MOST_OF_A_BLOCK + 1])
+        names = (name for block, found in blocks.items() for name in [block, *found[:_MOST_OF_A_BLOCK]])
         return list(dict.fromkeys(names))[:_MOST_ADDRESSES]
+
+    @cached_property
+    def _blocks(self) -> Waits:
+        return self.config.graph(engine=self.planning["engine"], state=self.planning.get("state"))._waits
 
     @cached_property
     def _expansion(self) -> Expansion:
@@ -95,19 +105,19 @@ class Scene:
         return [name for name in fail if name not in names]
 
     def _graph(self, address: str) -> Page:
-        waits = self.config.graph(engine=self.planning["engine"], state=self.planning.get("state"))._waits
-        view = self._view(waits, without_keys(address))
+        waits = self._blocks
+        few = sum(bool(node.block) for node in waits.nodes.values()) <= _FEW_BLOCKS
+        view = replace(self._view(waits, without_keys(address)), empty=few)
         try:
-            blocks = self._expansion._record.instances
             if self._is_fresh:
+                blocks = self._expansion._record.instances
                 captions = {block: words.count(len(found), "instance") for block, found in blocks.items()}
-                empty = {block for block, found in blocks.items() if not found}
-                view = replace(view, captions=captions, empty_blocks=empty)
+                view = replace(view, captions=captions, empty_blocks={block for block in blocks if not blocks[block]})
             else:
                 view = selection.with_planned_actions(view, self.plan._record)
         except Error as problem:  # the graph is still worth seeing
-            return joined(_drawn("Graph", waits, view), failure(problem))
-        return _drawn("Graph", waits, replace(view, empty=len(blocks) <= _FEW_BLOCKS))
+            return joined(_drawn("Graph", waits, view), self._failure(problem))
+        return _drawn("Graph", waits, view)
 
     def _instances(self, address: str) -> Page:
         if self._is_fresh:
@@ -118,9 +128,9 @@ class Scene:
         order = self.plan._record.order
         waits = order.only(order.nodes)
         for name, change in self.plan._record.changes.items():
-            if change.actions == NO_OP and unchanged_name(name) not in waits.nodes:
+            if change.actions == NO_OP:
                 module = module_prefix(change.address.module)[:-1]
-                waits.add(Node(name, "unchanged", change.span, module, change.address.block))
+                waits.add(Node(unchanged_name(name), "resource", change.span, module, change.address.block))
         return _drawn("Instances", waits, self._view(waits, address), _verdict(self.plan))
 
     def _plan(self, address: str) -> Page:
@@ -134,7 +144,17 @@ class Scene:
         try:
             return _shown(self.plan.why(address))
         except Error as problem:
+            return self._failure(problem)
+
+    def _failure(self, problem: Error) -> Page:
+        """An error, and its explanation if that adds anything."""
+        explanation = problem.explain()
+        if not isinstance(explanation, Explanation) or not (len(explanation.steps) > 1 or explanation.fixes):
             return _shown(problem)
+        first, *rest = problem.diagnostics
+        if isinstance(first.cause, CycleFound):  # the explanation draws it
+            return joined(diagnostics([Diagnostic(first.summary), *rest], self.secrets), _shown(explanation))
+        return joined(_shown(problem), _shown(explanation))
 
     def _view(self, waits: Waits, address: str) -> View:
         try:
@@ -144,10 +164,8 @@ class Scene:
         return View(highlight=outlined, secrets=self.secrets)
 
 
-def failure(problem: Error) -> Page:
-    """An error with its explanation."""
-    explanation = problem.explain()
-    return joined(_shown(problem), _shown(explanation)) if isinstance(explanation, Shown) else _shown(problem)
+def diagnostics(found: Sequence[Diagnostic], secrets: Secrets) -> Page:
+    return Page(errors.text(found, secrets), html.output(errors.callouts(found, secrets)))
 
 
 def note(text: str) -> Page:
