@@ -92,6 +92,7 @@ class Error(Exception):
         self.diagnostics = diagnostics
         # The public API fills these in, since explaining and drawing need the layers above this one.
         self._explain: Callable[[], Any] | None = None
+        self._text: Callable[[], str] | None = None
         self._bundle: Callable[[], dict[str, Any]] | None = None
 
     def explain(self) -> Any:
@@ -99,7 +100,7 @@ class Error(Exception):
         return self._explain() if self._explain else str(self)
 
     def __str__(self) -> str:
-        return "\n\n".join(map(str, self.diagnostics))
+        return self._text() if self._text else "\n\n".join(map(str, self.diagnostics))
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
         return self._bundle() if self._bundle else {"text/plain": str(self)}

@@ -9,6 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeVar
 
+from tfnb import limits
 from tfnb.addresses import Address, Key, natural_order, parse_address
 from tfnb.errors import Error, error
 from tfnb.lang.plain import type_from_json, type_to_json
@@ -25,7 +26,6 @@ from tfnb.state import EPOCH, Snapshot, StoredObject, object_name
 _FORMAT = 4
 _RELEASE = "1.15.5"
 _OWN = "tfnb"
-_LARGEST_FILE = 1_000_000_000
 # The fields of an instance that a StoredObject holds for itself. The rest are written back as they were read.
 _HELD = frozenset({"index_key", "status", "deposed", "dependencies", "depends_on", "create_before_destroy"})
 _OLD_PROVIDER = re.compile(r"((?:module\.[^.]+\.)*)provider\.([\w-]+)(\.[\w-]+)?")
@@ -124,8 +124,8 @@ def read_snapshot(path: str | os.PathLike[str]) -> Snapshot:
     if not os.path.isfile(file):
         raise _failed(name, "does not exist. With a remote backend, `terraform state pull` prints the state")
     try:
-        if file.stat().st_size > _LARGEST_FILE:
-            raise _failed(name, f"has more than {_LARGEST_FILE:,} bytes, the most that tfnb reads")
+        if file.stat().st_size > limits.STATE_BYTES:
+            raise _failed(name, f"has more than {limits.STATE_BYTES:,} bytes, the most that tfnb reads")
         content = file.read_bytes()
     except OSError as problem:
         raise _failed(name, f"could not be read: {problem.strerror}") from None

@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Mapping
 
 from tfnb.addresses import Address, parse_address
 from tfnb.errors import Error, did_you_mean, error
-from tfnb.lang.plain import from_python
-from tfnb.lang.values import Value
 from tfnb.semantics import Semantics
 
 Engine = str | Semantics
@@ -53,19 +51,6 @@ def replacements(given: str | Iterable[str] | None) -> tuple[Address, ...]:
         if address.mode != "managed":
             raise error(f'Invalid force-replace address "{address}"', "Only a resource instance can be replaced.")
     return addresses
-
-
-def split_mocks(mocks: object) -> tuple[object, dict[str, dict[str, Value]]]:
-    """The mocks that providers take, and those that give the outputs of modules that tfnb cannot see."""
-    if not isinstance(mocks, Mapping):
-        return mocks, {}
-    addresses = {key: parse_address(key, "Invalid mocks") for key in mocks if str(key).startswith("module.")}
-    modules = {}
-    for key in (key for key, address in addresses.items() if not address.type):
-        if not isinstance(mocks[key], Mapping):
-            raise error("Invalid mocks", f"The mock for {key} must be a dict of its outputs.")
-        modules[key] = {str(name): from_python(value) for name, value in mocks[key].items()}
-    return {key: mock for key, mock in mocks.items() if key not in modules}, modules
 
 
 def flag(given: object, option: str) -> bool:

@@ -12,6 +12,7 @@ from tfnb.api import arguments
 from tfnb.api.arguments import Engine
 from tfnb.api.graph import Expansion, Graph
 from tfnb.api.plan import Plan
+from tfnb.api.shown import Shown
 from tfnb.api.state import State, snapshot_of
 from tfnb.api.steps import step
 from tfnb.config import load_folder, load_texts, root_values
@@ -20,7 +21,7 @@ from tfnb.engine.expansion import make_expansion
 from tfnb.engine.graph import make_graph
 from tfnb.engine.plan import make_plan
 from tfnb.engine.records import Options
-from tfnb.engine.validate import block_graph
+from tfnb.engine.validate import reject_bad_structure
 from tfnb.errors import Error, error
 from tfnb.providers import Catalog
 
@@ -45,7 +46,7 @@ def parse(text: str | Mapping[str, str]) -> Config:
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Config:
+class Config(Shown):
     """A root module and the modules that it calls."""
 
     _configuration: Configuration
@@ -115,6 +116,16 @@ class Config:
             attempt.options = self._with_variables(options, variables, var_files)
             return Plan(make_plan(self._configuration, attempt.options))
 
+    def __repr__(self) -> str:
+        from tfnb.display import config
+
+        return config.text(self._configuration)
+
+    def _repr_html_(self) -> str:
+        from tfnb.display import config
+
+        return config.page(self._configuration)
+
     def _with_variables(
         self, options: Options, variables: Mapping[str, object] | None, var_files: Path | Iterable[Path]
     ) -> Options:
@@ -122,12 +133,9 @@ class Config:
         try:
             return dataclasses.replace(options, variables=root_values(self._configuration, variables, files))
         except Error:
-            block_graph(self._configuration, options.rules)  # a mistake in the files is reported first
+            reject_bad_structure(self._configuration, options.rules)  # a mistake in the files is reported first
             raise
 
 
 def _options(engine: Engine, state: State | None, mocks: object, schemas: object, replaces: object) -> Options:
-    provider_mocks, module_mocks = arguments.split_mocks(mocks)
-    catalog = Catalog(provider_mocks, schemas, replaces)
-    rules = arguments.rules_of(engine)
-    return Options(rules, catalog, snapshot_of(state), has_schemas=schemas is not None, module_mocks=module_mocks)
+    return Options(arguments.rules_of(engine), Catalog(mocks, schemas, replaces), snapshot_of(state))

@@ -30,7 +30,7 @@ class Run(Shown):
     @cached_property
     def state(self) -> State:
         """What the next plan starts from. After a failure, it holds whatever was done."""
-        return State(self._record.state)
+        return State(self._record.state, self._plan.options.catalog)
 
     @property
     def outputs(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from tfnb.addresses import natural_order
 from tfnb.api.shown import Shown
 from tfnb.errors import error
 from tfnb.lang.plain import to_python
+from tfnb.providers import Catalog
 from tfnb.state import Snapshot, StoredObject
 from tfnb.statefile import read_snapshot, snapshot_to_json
 
@@ -63,6 +64,7 @@ class State(Shown):
     """The objects and outputs that an apply left behind."""
 
     _snapshot: Snapshot
+    _catalog: Catalog | None = None  # knows the schema versions that the file records
 
     @cached_property
     def instances(self) -> tuple[Instance, ...]:
@@ -71,7 +73,7 @@ class State(Shown):
 
     def to_json(self) -> dict[str, Any]:
         """In Terraform's state format 4, ready for `json.dump`."""
-        return snapshot_to_json(self._snapshot)
+        return snapshot_to_json(self._snapshot, self._catalog)
 
     def __repr__(self) -> str:
         from tfnb.display import secrets, state

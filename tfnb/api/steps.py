@@ -41,9 +41,14 @@ def _equip(failure: Error, attempt: Attempt) -> None:
 
         return of_error(failure, attempt.configuration, attempt.options)
 
+    def text() -> str:
+        from tfnb.display import errors, secrets
+
+        return errors.text(failure.diagnostics, secrets.of_inputs(attempt.configuration, attempt.options))
+
     def bundle() -> dict[str, Any]:
-        from tfnb.display.errors import bundle
+        from tfnb.display import errors, secrets
 
-        return bundle(failure)
+        return errors.bundle(failure, secrets.of_inputs(attempt.configuration, attempt.options))
 
-    failure._explain, failure._bundle = explain, bundle
+    failure._explain, failure._text, failure._bundle = explain, text, bundle

@@ -15,7 +15,6 @@ from tfnb.config.refactoring import check_refactoring
 from tfnb.config.uses import Use, uses
 from tfnb.errors import Diagnostic, did_you_mean
 from tfnb.lang.references import Reference, references
-from tfnb.lang.syntax import Literal
 from tfnb.semantics import Semantics
 
 _Problem = tuple[str, str] | None  # a summary and a detail
@@ -110,7 +109,7 @@ def _problem(reference: Reference, use: Use, module: Module, rules: Semantics) -
     if resource := module.resources.get(reference.name):
         if use.role == "trigger" and module.folder == ".":
             return _trigger(reference, use, resource)
-        return _instance_key(reference, resource) or _scope(use, resource) or _self(reference, use, resource, rules)
+        return _instance_key(reference, resource) or _scope(use, resource) or _self(reference, use)
     return "Reference to undeclared resource", _no_such_resource(reference.name, module)
 
 
@@ -188,13 +187,8 @@ def _scope(use: Use, resource: Resource) -> _Problem:
     return "Reference to scoped resource", f'Only check "{resource.check}" can use {resource.local_name}.'
 
 
-def _self(reference: Reference, use: Use, resource: Resource, rules: Semantics) -> _Problem:
-    """A block with many instances that names all of itself is a cycle, which shows only once it is expanded."""
-    if use.owner != reference.name or use.role not in ("arguments", "repetition"):
+def _self(reference: Reference, use: Use) -> _Problem:
+    """In a block's arguments, a reference to itself is a mistake only once it has instances, so planning finds it."""
+    if use.owner != reference.name or use.role != "repetition":
         return None
-    if use.role == "arguments" and (resource.count or resource.for_each):
-        count = resource.count.value if isinstance(resource.count, Literal) else None
-        absent = isinstance(count, int) and not (isinstance(reference.key, int) and reference.key < count)
-        if rules.per_instance or reference.key is None or absent:
-            return None
     return "Self-referential block", f"{use.owner} cannot be configured from itself: it does not exist until it is."

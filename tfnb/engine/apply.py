@@ -36,9 +36,7 @@ def run_plan(
         operation = work.steps[name][0]
         status = "failed" if name in schedule.failed else "done"
         events.append(Event(operation.instance, operation.action, start, end, status, name, ready))  # type: ignore[arg-type]
-    skipped = [
-        name for name, (step, _) in work.steps.items() if step.action != "no-op" and name not in schedule.started
-    ]
+    skipped = [name for name, (step, _) in work.steps.items() if step.node().action and name not in schedule.started]
     return RunRecord(
         _final_state(work.walk, bool(events), schedule.now),
         tuple(events),
@@ -70,8 +68,10 @@ class _Operations:
     def pass_through(self, name: str, now: float) -> bool:
         walk = self.walk
         walk.set_time(now)
-        if name in self.steps:  # a no-op with conditions
+        if name in self.steps:
             change = self.steps[name][1]
+            if change.actions == FORGET:
+                return bool(walk.cloud.remove(change.name))
             cell = walk.cell_for(change)
             assert change.after
             return bool(walk.attempt(cell, lambda: walk.evaluate(cell))) and walk.check_postconditions(
@@ -165,9 +165,7 @@ def _operations_named(names: Collection[str], steps: list[Operation]) -> set[str
 def _final_state(walk: ApplyWalk, acted: bool, duration: float) -> Snapshot:
     plan, objects = walk.plan, walk.objects
     for name, change in plan.changes.items():
-        if change.actions == FORGET:
-            del objects[name]
-        elif change.actions == NO_OP and change.address.mode == "managed":
+        if change.actions == NO_OP and change.address.mode == "managed":
             objects[name] = objects[name]._replace(instance_dependencies=plan.configured.instances(name))
     for name in plan.destroyed_with:
         if name in objects and objects[name].address.mode == "data":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from tfnb.errors import Diagnostic, Error, Span
 
@@ -117,7 +117,7 @@ class Evaluation:
         if cell.status == DONE:
             return cell.value
         if isinstance(cell, Junction):
-            return cell.compute()
+            return cast(V, cell.compute())
         raise Blocked
 
     def _push(self, cell: Cell[Any]) -> None:

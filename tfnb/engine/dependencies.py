@@ -12,7 +12,7 @@ from tfnb.addresses import Address, key_suffix, without_keys
 from tfnb.engine.cells import Cell
 from tfnb.engine.recorded_reads import instance_dependencies
 from tfnb.engine.records import NO_OP, PlannedChange
-from tfnb.graphs.blocks import BlockGraph
+from tfnb.graphs.blocks import BlockGraph, instance_key
 from tfnb.graphs.destroy_order import Dependencies, own_module_only
 from tfnb.lang.values import ObjectValue
 from tfnb.state import Snapshot, StoredObject
@@ -36,7 +36,7 @@ class Configured:
         """The state entry for an object that is up to date with the configuration."""
         if change.address.mode != "managed":
             return StoredObject(change.address, value, change.provider)
-        first = block in self.graph.create_first
+        first = block in self.graph.stored_create_first
         return StoredObject(
             change.address, value, change.provider, self.blocks(block), False, first, None, self.instances(change.name)
         )
@@ -83,7 +83,9 @@ def remembered(state: Snapshot, changes: Iterable[PlannedChange], configured: Co
     for name, item in sorted(state.objects.items(), key=lambda pair: pair[1].deposed is not None):
         instance = str(item.address) if item.deposed else name
         if instance not in dependencies.lists:
-            dependencies.add(instance, item.address, _listed(item, configured))
+            # Terraform orders a deposed object by the current one's list, so alone it has none.
+            alone = item.deposed and not rules.per_instance
+            dependencies.add(instance, item.address, () if alone else _listed(item, configured))
     return dependencies
 
 
@@ -98,9 +100,9 @@ def _listed(item: StoredObject, configured: Configured) -> tuple[str, ...]:
 
 def _written_dependencies(graph: BlockGraph, address: Address) -> list[str]:
     """Everything upstream in the configuration, where a literal key names that one instance."""
-    names = {}
+    names: dict[str, None] = {}
     for node in graph.waits.upstream([address.block]):
         for edge in graph.waits.edges_from[node]:
             if graph.waits.nodes[edge.target].block:
-                names[edge.target + key_suffix(edge.reference.key if edge.reference else None)] = None
+                names[edge.target + key_suffix(instance_key(edge))] = None
     return list(names)

@@ -38,15 +38,17 @@ def decide(
     block, request = cell.owner.block, cell.request()
     model, lifecycle = block.managed, block.resource.lifecycle
     change = PlannedChange(cell.name, cell.address, CREATE, None, None, block.provider, cell.span)
-    if prior:
+    if prior and not (cell.module.walk.options.refresh and model.has_vanished(prior.value, request)):
         planned = plan_update(model, lifecycle, prior.value, config, request)
         change.before, change.after = prior.value, planned.value
         change.changed, change.forces_replacement = planned.changed, planned.forces_replacement
         change.reason, change.cause = _replacement_reason(prior, planned, requested, trigger), trigger
         if change.reason is None:
-            change.actions = NO_OP if planned.value is prior.value else UPDATE
+            change.actions = UPDATE if planned.changed else NO_OP
             return change
         change.actions = CREATE_THEN_DELETE if block.create_first else DELETE_THEN_CREATE
+    elif trigger:  # Terraform gives this reason even when there is nothing to replace
+        change.reason = "replace_by_triggers"
     change.after = model.plan_create(config, request)  # a new object gets the configured value, ignored or not
     return change
 

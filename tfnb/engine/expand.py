@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
-from tfnb.addresses import Key, without_keys
+from tfnb.addresses import Key
 from tfnb.config.model import ModuleCall, Resource
 from tfnb.engine.records import UnknownRepetition
 from tfnb.errors import Error, error
@@ -26,6 +26,7 @@ from tfnb.lang.values import (
     unmark,
     walk,
 )
+from tfnb.providers.wanted_mocks import mock_advice
 
 
 class Repetition(NamedTuple):
@@ -105,9 +106,5 @@ def _not_known(argument: str, cause: UnknownRepetition) -> Error:
             f"Terraform must know the instances of {cause.address} while it plans."
         )
         return error(f"Invalid {argument} argument", detail, cause.expression.span, cause=cause)
-    detail = f"{argument} depends on {source}. Terraform would get that from outside, which tfnb cannot."
-    if origin and origin.attribute:
-        detail += f' Say what it is:\n\n  mocks={{"{without_keys(origin.address)}": {{"{origin.attribute}": ...}}}}'
-    else:
-        detail += " Say what it is with mocks=."
+    detail = mock_advice(cause.unknown, argument)
     return error(f"{argument} needs a mock", detail, cause.expression.span, cause=cause)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, cast
 
-from tfnb.addresses import key_suffix, without_keys
+from tfnb.addresses import key_suffix
 from tfnb.config.model import ModuleCall
 from tfnb.engine.cells import Cell, Junction
 from tfnb.engine.expand import Repetition
@@ -14,8 +14,7 @@ from tfnb.engine.resources import ResourceCell, gather
 from tfnb.errors import Span
 from tfnb.lang.evaluate import force
 from tfnb.lang.scope import Lazy
-from tfnb.lang.types import DYNAMIC
-from tfnb.lang.values import NULL, ObjectValue, Origin, Unknown, Value
+from tfnb.lang.values import NULL, Value
 
 if TYPE_CHECKING:
     from tfnb.engine.walk import ModuleInstance
@@ -76,9 +75,7 @@ class BlackBoxCell(Cell["BlackBoxCell"]):
         return self
 
     def for_key(self, key: int | str | None) -> Value:
-        address, mocks = self.name + key_suffix(key), self.module.walk.options.module_mocks
-        given = mocks.get(address) or mocks.get(without_keys(address)) or {}
-        return ObjectValue(dict(given), lambda name: Unknown(DYNAMIC, Origin(address, name), f"{address}.{name}"))
+        return self.module.walk.options.catalog.module_outputs(self.name + key_suffix(key))
 
 
 class CallInstances(Lazy):

@@ -54,12 +54,12 @@ class VariableCell(NamedCell[Variable]):
         module.enter()
         argument = module.call.arguments.get(variable.name)
         if argument is None:
-            return finish_variable(variable, None, module.call.span, root=False)
+            return finish_variable(variable, None, module.call.span, root=False, rules=module.walk.rules)
         value = evaluate_lazily(argument.expression, module.call_scope())
         untouched = not variable.sensitive and (variable.constraint is None or variable.constraint.type == DYNAMIC)
         if isinstance(value, Lazy) and untouched:
             return value
-        return finish_variable(variable, force(value), argument.expression.span, root=False)
+        return finish_variable(variable, force(value), argument.expression.span, root=False, rules=module.walk.rules)
 
 
 class ValidationCell(NamedCell[Variable]):

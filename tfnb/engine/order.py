@@ -2,43 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from tfnb.engine.cells import Cell
 from tfnb.engine.dependencies import Configured, remembered
 from tfnb.engine.planning import PlanWalk
 from tfnb.engine.recorded_reads import order_by_reads
-from tfnb.engine.records import CREATE_THEN_DELETE, DELETE, NO_OP, PlannedChange
+from tfnb.engine.records import CREATE_THEN_DELETE, DELETE, PlannedChange
 from tfnb.graphs.blocks import BlockGraph
 from tfnb.graphs.destroy_order import order_deletes
 from tfnb.graphs.model import Edge, Rule, Waits, destroy_name
 from tfnb.graphs.operations import Operation, order_by_references, unchanged_name
 from tfnb.graphs.provider_lookup import find_stored_provider
+from tfnb.graphs.targeting import retarget
 from tfnb.state import Snapshot
 
 
 def operations(
-    graph: BlockGraph, state: Snapshot, changes: Iterable[PlannedChange]
+    graph: BlockGraph, state: Snapshot, changes: Collection[PlannedChange]
 ) -> Iterator[tuple[Operation, PlannedChange]]:
     """A replacement is two operations. A no-op is none, unless it has conditions to check."""
-    taken = set()
+    deletes = Counter(str(change.address) for change in changes if change.deposed)
+    deletes.update(change.name for change in changes if change.name in deletes and "delete" in change.actions)
     for change in changes:
         address, block = change.address, change.address.block
         instance = str(address) if change.deposed else change.name
         for action in change.actions:
             name, create_first = instance, False
             if action == "delete":
-                name = destroy_name(instance)
-                name = f"{instance} (destroy deposed {change.deposed})" if name in taken else name
-                taken.add(name)
-                stored_flag = change.actions == DELETE and state.objects[change.name].create_before_destroy
-                create_first = bool(change.deposed) or change.actions == CREATE_THEN_DELETE or stored_flag
-            elif change.actions == NO_OP and _has_conditions(graph, block):
+                ambiguous = change.deposed and deletes[instance] > 1
+                name = f"{instance} (destroy deposed {change.deposed})" if ambiguous else destroy_name(instance)
+                create_first = _is_deleted_last(change, state)
+            elif action == "forget":
+                name = f"{change.name} (forget)"
+            elif action == "no-op":
+                if not _has_conditions(graph, block):
+                    continue
                 name = unchanged_name(instance)
-            elif action in ("no-op", "forget"):
-                continue
             yield Operation(name, instance, address, block, action, change.provider, change.span, create_first), change
+
+
+def _is_deleted_last(change: PlannedChange, state: Snapshot) -> bool:
+    """An orphan has no configuration, so it goes by the flag that was stored with it."""
+    if change.deposed or change.actions == CREATE_THEN_DELETE:
+        return True
+    return change.actions == DELETE and state.objects[change.name].create_before_destroy
 
 
 def _has_conditions(graph: BlockGraph, block: str) -> bool:
@@ -61,14 +71,16 @@ def apply_graph(
     configured: Configured,
 ) -> Waits:
     steps = [operation for operation, _ in operations(walk.graph, state, changes)]
-    deletes = [operation for operation in steps if operation.action == "delete"]
+    deletes = [operation for operation in steps if operation.removes]
     if walk.options.destroy:
         order = Waits(walk.rules, "operations")
     else:
-        order = order_changes(walk, cells, [operation for operation in steps if operation.action != "delete"])
+        order = order_changes(walk, cells, [operation for operation in steps if not operation.removes])
     if deletes:
         _add_deletes(order, walk.graph, deletes)
         order_deletes(order, steps, remembered(state, changes, configured))
+    if walk.options.targets and not walk.options.destroy and not walk.rules.per_instance:
+        return retarget(order, steps, walk.options.targets)
     return order
 
 

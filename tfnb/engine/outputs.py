@@ -6,18 +6,28 @@ from tfnb.engine.named_values import OutputCell
 from tfnb.engine.planning import PlanWalk
 from tfnb.engine.records import CREATE, DELETE, NO_OP, UPDATE, OutputChange
 from tfnb.engine.selection import Cells
-from tfnb.graphs.targeting import select
 from tfnb.lang.equality import same
 from tfnb.lang.scope import force
-from tfnb.lang.values import Null, Sensitive, Value, unmark
+from tfnb.lang.values import Null, Sensitive, Value, first_unknown, unmark
+from tfnb.state import Snapshot
+
+
+def destroy_outputs(state: Snapshot, targeted: bool) -> dict[str, OutputChange]:
+    """A targeted destroy leaves every output as it is."""
+    return {} if targeted else {name: _change(value, None) for name, value in sorted(state.outputs.items())}
+
+
+def refreshed_outputs(walk: PlanWalk, cells: Cells) -> dict[str, Value]:
+    """The walk before a destroy writes the outputs that it can work out."""
+    outputs = dict(walk.options.state.outputs)
+    for name, change in plan_outputs(walk, cells).items() if cells else ():
+        if change.after is not None and not first_unknown(change.after):
+            outputs[name] = change.after
+    return outputs
 
 
 def plan_outputs(walk: PlanWalk, cells: Cells) -> dict[str, OutputChange]:
     before, declared, options = walk.options.state.outputs, walk.graph.modules[()].outputs, walk.options
-    if options.destroy:
-        kept = select(walk.graph, options.targets).nodes
-        gone = [name for name in before if not options.targets or f"output.{name}" in kept]
-        return {name: _change(before[name], None) for name in sorted(gone)}
     after: dict[str, Value | None] = {name: None for name in before if name not in declared and not options.targets}
     for name, output in declared.items():
         cell = walk.root.cell(OutputCell, output)

@@ -14,10 +14,10 @@ from tfnb.engine.dependencies import Configured
 from tfnb.engine.destroy import plan_destroy
 from tfnb.engine.moves import apply_moves, check_moves
 from tfnb.engine.order import apply_graph
-from tfnb.engine.outputs import plan_outputs
+from tfnb.engine.outputs import destroy_outputs, plan_outputs, refreshed_outputs
 from tfnb.engine.plan_record import PlanRecord
 from tfnb.engine.planning import PlanWalk
-from tfnb.engine.records import NO_OP, Options, PlannedChange
+from tfnb.engine.records import NO_OP, NoStoredResult, Options, PlannedChange
 from tfnb.engine.refresh import refresh
 from tfnb.engine.resources import InstanceCell
 from tfnb.engine.selection import Cells, selected_cells
@@ -38,17 +38,20 @@ def make_plan(configuration: Configuration, options: Options) -> PlanRecord:
     configured = Configured(walk.graph, cells)
     changes = _changes(walk, cells)
     taken: dict[str, str | None] = {}
+    if not options.destroy:
+        _enforce_prevent_destroy(walk.graph, changes)
+    walk.raise_errors(cells)
     prior = _refreshed_state(walk, changes, configured)
     if options.destroy:
-        walk.raise_errors(cells)
+        prior = replace(prior, outputs=refreshed_outputs(walk, cells))
         changes, taken = plan_destroy(prior, options.targets, configured)
-    _enforce_prevent_destroy(walk.graph, changes)
-    walk.raise_errors(cells)
+        _enforce_prevent_destroy(walk.graph, changes)
     if not options.targets:
         check_moves(walk.graph, (cell.address for cell in cells if isinstance(cell, InstanceCell)))
-    for name, old in walk.moved_from.items():
-        if name in changes:
-            changes[name].previous_address = str(old)
+    refreshed_first = options.destroy and options.refresh  # that refresh has already made the moves
+    for change in changes.values() if walk.moved_from and not refreshed_first else ():
+        if old := walk.moved_from.get(str(change.address)):
+            change.previous_address = str(old)
     plan = PlanRecord(
         configuration,
         options,
@@ -56,7 +59,7 @@ def make_plan(configuration: Configuration, options: Options) -> PlanRecord:
         walk,
         prior,
         {name: changes[name] for name in sorted(changes, key=natural_order)},
-        plan_outputs(walk, cells),
+        destroy_outputs(prior, bool(options.targets)) if options.destroy else plan_outputs(walk, cells),
         gather_assumptions(configuration, walk, cells),
         tuple(distinct([*configuration.warnings, *walk.warnings, *unmatched_addresses(walk)])),
         partial(apply_graph, walk, cells, prior, changes.values(), configured),
@@ -78,10 +81,11 @@ def walk_for_plan(configuration: Configuration, options: Options) -> PlanWalk:
     _require_providers(graph, state)
     graph = with_orphans(graph, state.objects.values())
     selection = select(graph, () if options.rules.per_instance else options.targets)
+    graph = graph.spread_within(selection.nodes) if options.targets else graph
     if options.destroy and not (options.refresh and state.objects):
         selection = Selection({}, frozenset())  # a destroy walks the configuration only to refresh the state
     world = World(options.rules, configuration.files, plan_time=state.clock)
-    skipped_reads = {}
+    skipped_reads: dict[str, NoStoredResult] = {}
     if options.rules.separate_refresh_walk and options.refresh:
         state, skipped_reads = refresh(graph, replace(options, state=state), world, selection.nodes)
     walk = PlanWalk(graph, replace(options, state=state), world, selection)

@@ -17,7 +17,7 @@ Json = dict[str, Any]
 def has_changes(plan: PlanRecord) -> bool:
     """Moves and changed outputs count: Terraform offers to apply them."""
     changes = plan.changes.values()
-    acts = any(change.actions != NO_OP and change.reason != "read_because_check_nested_block" for change in changes)
+    acts = any(change.actions != NO_OP and change.reason != "read_because_check_nested" for change in changes)
     moves = plan.options.rules.modern_language and any(change.previous_address for change in changes)
     return (
         acts or moves or (plan.options.rules.modern_language and any(o.actions != NO_OP for o in plan.outputs.values()))

@@ -69,11 +69,17 @@ class PlanWalk(Walk):
         return succeeded
 
     def _plan_orphans(self, block: str, names: list[str], modules: Collection[ModulePath]) -> None:
+        targets = self.options.targets
         for name in names:
             item = self.stored[name]
-            if item.address.mode == "managed" and self.is_selected(block, item.address):
+            # Nothing waits for a deposed object while planning, so no target pulls one in.
+            left_out = item.deposed and targets and not any(contains(target, item.address) for target in targets)
+            if item.address.mode == "managed" and self.is_selected(block, item.address) and not left_out:
                 self.orphans[name] = plan_orphan(self.graph, name, item, modules, name in self.moved_from)
                 self._pending.add(block, self.orphans[name])
+
+    def _is_leaving(self, name: str) -> bool:
+        return name in self.orphans or any(change.address.resource == name for change in self.orphans.values())
 
     @cached_property
     def _stored_by_block(self) -> dict[str, list[str]]:
@@ -118,7 +124,7 @@ class PlanWalk(Walk):
         check_conditions(lifecycle.preconditions, scope, conditions.PRECONDITION, self.enforces_conditions)
         config = block.arguments(scope)
         if block.resource.mode == "managed":
-            trigger = first_trigger(cell, scope) if lifecycle.replace_triggered_by else None
+            trigger = first_trigger(cell, scope, self._is_leaving) if lifecycle.replace_triggered_by else None
             change = decide(cell, config, self.stored.get(cell.name), cell.name in self._replace, trigger)
         else:
             change = self._plan_read(cell, config, depends_on)

@@ -54,7 +54,7 @@ _REASONS = {
     UnknownArgument: "read_because_config_unknown",
     PendingChange: "read_because_dependency_pending",
     UnknownProvider: "read_because_provider_unknown",
-    InCheck: "read_because_check_nested_block",
+    InCheck: "read_because_check_nested",
 }
 
 
@@ -82,7 +82,8 @@ def plan_read(walk: PlanWalk, cell: InstanceCell, config: ObjectValue, pending: 
 def _same_arguments(cell: InstanceCell, config: ObjectValue, stored: ObjectValue) -> bool:
     fields = cell.owner.block.data.schema.attributes
     for name, value in config.entries.items():
-        left_to_provider = isinstance(value, Null) and (name not in fields or fields[name].computed)
+        field = fields.get(name)
+        left_to_provider = isinstance(value, Null) and (not field or field.computed or field.default is not None)
         if not left_to_provider and not (name in stored.entries and same(value, stored.entries[name])):
             return False
     return True

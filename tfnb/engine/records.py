@@ -37,8 +37,6 @@ class Options:
     replace: tuple[Address, ...] = ()
     destroy: bool = False
     refresh: bool = True
-    has_schemas: bool = False  # the catalog was given real provider schemas
-    module_mocks: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)  # outputs of black boxes
 
 
 Route = Literal["depends_on", "module depends_on", "reference", "condition"]

@@ -101,7 +101,7 @@ class ModuleScope(Scope):
         if reference.kind in ("invalid", "self", "count", "path", "terraform"):
             return
         value = self.lookup(tuple(reference.name.split(".")), reference.written)
-        if isinstance(value, Lazy) and reference.key is not None and reference.key in value.keys():  # noqa: SIM118
+        if isinstance(value, Lazy) and isinstance(reference.key, int | str) and reference.key in value.keys():  # noqa: SIM118
             value = value.element(reference.key)
         if isinstance(value, Outputs) and reference.output in value.keys():  # noqa: SIM118
             value = value.element(str(reference.output))

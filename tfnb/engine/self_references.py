@@ -5,6 +5,7 @@ from __future__ import annotations
 from tfnb.engine.cycles import cycle_diagnostics
 from tfnb.engine.resources import ResourceCell
 from tfnb.errors import Diagnostic
+from tfnb.graphs.blocks import instance_key
 from tfnb.graphs.model import Edge, Node, Rule, Waits
 from tfnb.lang.references import body_references
 
@@ -29,7 +30,7 @@ def _among_instances(cell: ResourceCell, edges: list[Edge]) -> Waits:
         graph.add(Node(name, "resource", cell.span, cell.module.prefix[:-1], cell.block.address))
     ordered = list(names.values())
     for edge in edges:
-        key = edge.reference.key if edge.reference else None
+        key = instance_key(edge)
         for position, name in enumerate(ordered):
             named = (
                 [names[key]] if key in names and key is not None else [ordered[position - 1], ordered[0], *ordered[1:2]]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from tfnb.addresses import Key
 from tfnb.engine.records import CREATE_THEN_DELETE, DELETE_THEN_CREATE, UPDATE, PlannedChange, Trigger
 from tfnb.engine.resources import InstanceCell, ResourceCell
@@ -16,31 +18,34 @@ from tfnb.lang.values import NULL, ListValue, Mapping, TupleValue, Value, unmark
 _FIRING = (UPDATE, DELETE_THEN_CREATE, CREATE_THEN_DELETE)  # creating the other instance does not fire it
 
 
-def first_trigger(cell: InstanceCell, scope: ModuleScope) -> Trigger | None:
+def first_trigger(cell: InstanceCell, scope: ModuleScope, is_leaving: Callable[[str], bool]) -> Trigger | None:
+    """`is_leaving` tells whether the plan deletes an instance, or some instance of a resource."""
     entries = cell.owner.block.resource.lifecycle.replace_triggered_by
-    fired = [_fired(entry, cell, scope) for entry in entries]  # each is a dependency, so none is skipped
+    fired = [_fired(entry, cell, scope, is_leaving) for entry in entries]  # each is a dependency, so none is skipped
     return next(filter(None, fired), None)
 
 
-def _fired(entry: Expression, cell: InstanceCell, scope: ModuleScope) -> Trigger | None:
+def _fired(
+    entry: Expression, cell: InstanceCell, scope: ModuleScope, is_leaving: Callable[[str], bool]
+) -> Trigger | None:
     module, name = cell.module, references(entry)[0].name
-    if name not in module.declared.resources:
-        raise error("Reference to undeclared resource", f"{name} is not declared in this module.", entry.span)
     other = module.cell(ResourceCell, module.declared.resources[name])
     if other is cell.owner:
         return None
     module.walk.cells.where = entry.span
     keys, path = module.read(other).keys, _steps(entry, scope)[1:]
-    if path and None not in keys and (other.block.resource.count or other.block.resource.for_each):
-        if path[0] not in keys:
-            summary = f"no change found for {other.instance(path[0]).name}"
-            raise error(summary, "replace_triggered_by names an instance that is not planned.", entry.span)
-        keys, path = [path[0]], path[1:]
-    for instance in map(other.instance, keys):
+    name = other.address
+    if path and (other.block.resource.count or other.block.resource.for_each):
+        name, keys, path = other.instance(path[0]).name, [path[0]] if path[0] in keys else [], path[1:]
+    instances = [other.instance(key) for key in keys]
+    for instance in instances:
         module.read(instance)
-        if instance.change and _fires(instance.change, path):
-            return Trigger(instance.name, entry.span)
-    return None
+    changes = [instance.change for instance in instances if instance.change]
+    if not changes and not is_leaving(name):
+        where = module.prefix[:-1] or "the root module"
+        summary = f"no change found for {name.removeprefix(module.prefix)} in {where}"
+        raise error(summary, "replace_triggered_by names something that this plan does not include.", entry.span)
+    return next((Trigger(change.name, entry.span) for change in changes if _fires(change, path)), None)
 
 
 def _steps(entry: Expression, scope: ModuleScope) -> list[Key]:

@@ -16,8 +16,9 @@ from tfnb.engine.provisioners import evaluate_provisioners
 from tfnb.engine.records import Options, UnknownRepetition
 from tfnb.engine.resources import InstanceCell, ResourceCell
 from tfnb.engine.walk import ModuleInstance, Walk
-from tfnb.errors import Diagnostic, Error, did_you_mean
+from tfnb.errors import Diagnostic, Error, Span, did_you_mean
 from tfnb.graphs.blocks import BlockGraph, build_block_graph
+from tfnb.graphs.model import Rule
 from tfnb.lang.scope import Scope, World
 from tfnb.lang.types import DYNAMIC, ListType, MapType, ObjectType
 from tfnb.lang.values import ObjectValue, Unknown, Value, mark
@@ -28,11 +29,15 @@ _graphs: WeakKeyDictionary[Configuration, dict[Semantics, BlockGraph]] = WeakKey
 _valid: WeakKeyDictionary[BlockGraph, bool] = WeakKeyDictionary()
 
 
+def reject_bad_structure(configuration: Configuration, rules: Semantics) -> None:
+    _raise_any(check_structure(configuration, rules))
+
+
 def block_graph(configuration: Configuration, rules: Semantics) -> BlockGraph:
     """The plan graph. Mistakes in references are raised, unless Terraform would stop at a cycle first."""
     known = _graphs.setdefault(configuration, {})
     if rules not in known:
-        _raise_any(check_structure(configuration, rules))
+        reject_bad_structure(configuration, rules)
         graph = build_block_graph(configuration.root, rules)
         if rules.per_instance or not cycle_diagnostics(graph.waits):
             _raise_any(check_references(configuration, rules))
@@ -43,7 +48,7 @@ def block_graph(configuration: Configuration, rules: Semantics) -> BlockGraph:
 def validate(configuration: Configuration, options: Options) -> BlockGraph:
     rules, catalog = options.rules, options.catalog
     graph = block_graph(configuration, rules)
-    if graph in _valid and not options.has_schemas:
+    if graph in _valid and not catalog.has_schemas:
         return graph
     if not rules.per_instance:
         _raise_any(cycle_diagnostics(graph.waits))
@@ -52,7 +57,7 @@ def validate(configuration: Configuration, options: Options) -> BlockGraph:
     walk.run(graph.waits.nodes)
     walk.raise_errors()
     _raise_any(list(_misspelt_attributes(walk)))
-    if not options.has_schemas:
+    if not catalog.has_schemas:
         _valid[graph] = True
     return graph
 
@@ -106,13 +111,20 @@ class ValidateWalk(Walk):
 
 def _misspelt_attributes(walk: ValidateWalk) -> Iterator[Diagnostic]:
     """A reference is checked against the schema even where it is never evaluated."""
-    for edge in walk.graph.waits.edges():
-        reference, resource = edge.reference, walk.graph.declarations[edge.target].item
-        if not (reference and reference.rest and isinstance(resource, Resource)) or reference.rest[0].is_index:
-            continue
-        if resource.for_each and reference.key is None:
-            continue  # a.key is another way to write a["key"]
-        name, schema = str(reference.rest[0].key), walk.block(edge.target, resource).model.schema
-        if not schema.open and name not in (names := [*schema.attributes, *schema.blocks]):
-            detail = f'{resource.type} has no attribute "{name}".{did_you_mean(name, names)}'
-            yield Diagnostic("Unsupported attribute", detail, reference.span)
+    for block, resource, name, span in _named_attributes(walk.graph):
+        schema = walk.block(block, resource).model.schema
+        if not schema.open and name not in schema.types:
+            detail = f'{resource.type} has no attribute "{name}".{did_you_mean(name, schema.types)}'
+            yield Diagnostic("Unsupported attribute", detail, span)
+
+
+def _named_attributes(graph: BlockGraph) -> Iterator[tuple[str, Resource, str, Span | None]]:
+    for edge in graph.waits.edges():
+        reference, resource = edge.reference, graph.resource(edge.target)
+        if resource and reference and reference.rest and not reference.rest[0].is_index and edge.rule is Rule.REFERENCE:
+            is_key = resource.for_each and reference.key is None  # a.key is another way to write a["key"]
+            if not is_key:
+                yield edge.target, resource, str(reference.rest[0].key), reference.span
+    for block, resource in graph.resources():
+        for path in resource.lifecycle.ignore_changes:
+            yield block, resource, str(path[0]), resource.lifecycle.span

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from tfnb import limits
 from tfnb.addresses import Key, ModulePath, key_suffix
@@ -31,6 +31,10 @@ D = TypeVar("D")
 _MOST_ERRORS = 20
 
 
+class _Read(Protocol):
+    def __call__(self, cell: Cell[D]) -> D: ...
+
+
 class ModuleInstance:
     """One instance of a module, and the home of its cells."""
 
@@ -38,9 +42,10 @@ class ModuleInstance:
 
     def __init__(self, walk: Walk, parent: ModuleInstance | None, call: ModuleCall | None, key: Key) -> None:
         self.walk, self.parent, self._call, self.key = walk, parent, call, key
-        self.read = parent.read if parent else walk.cells.read
+        self.read: _Read = parent.read if parent else walk.cells.read
         self.path: ModulePath = ()
-        self.prefix = self.static_prefix = ""
+        self.prefix: str = ""
+        self.static_prefix: str = ""
         if parent and call:
             self.path = (*parent.path, (call.name, key))
             self.prefix = f"{parent.prefix}module.{call.name}{key_suffix(key)}."
@@ -172,7 +177,9 @@ class Walk(ABC):
         path, item = self.graph.declarations[address]
         if isinstance(item, Provider):
             return [self.provider_cell(item)]
-        make = ValidationCell if kind == "validation" else _CELLS[type(item)]
+        make: Callable[[ModuleInstance, Any], Cell[Any]] = (
+            ValidationCell if kind == "validation" else _CELLS[type(item)]
+        )
         return [module.cell(make, item) for module in self.module_instances(path)]
 
     def module_instances(self, path: tuple[str, ...]) -> list[ModuleInstance]:

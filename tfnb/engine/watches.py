@@ -9,7 +9,7 @@ from tfnb.addresses import Key, ModulePath
 from tfnb.config.model import Resource
 from tfnb.engine.records import PendingChange, PlannedChange, Route
 from tfnb.errors import Span
-from tfnb.graphs.blocks import BlockGraph
+from tfnb.graphs.blocks import BlockGraph, instance_key
 from tfnb.graphs.model import Edge, Rule
 from tfnb.graphs.provider_lookup import static_prefix
 from tfnb.lang.syntax import Splat
@@ -41,7 +41,7 @@ def _references(graph: BlockGraph, edges: list[Edge]) -> Iterator[Watch]:
             if rule == "by block":
                 yield Watch(edge.target, "reference", edge.range, True)
             elif rule == "by instance" and not isinstance(edge.reference.stopped_by, Splat):
-                yield Watch(edge.target, "reference", edge.range, True, (edge.reference.key,))
+                yield Watch(edge.target, "reference", edge.range, True, (instance_key(edge),))
 
 
 def _depends_on(graph: BlockGraph, edges: list[Edge], route: Route) -> Iterator[Watch]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from tfnb import dag
+from tfnb.addresses import Key
 from tfnb.config.model import Check, Condition, Module, ModuleCall, Output, Resource, Variable
 from tfnb.errors import Span, error
 from tfnb.graphs.model import Edge, Node, Rule, Waits
@@ -59,7 +60,22 @@ class BlockGraph:
     @cached_property
     def create_first(self) -> dict[str, str | None]:
         """create_before_destroy spreads upstream. Each node that it reaches, and the node that it came from."""
-        return self.waits.upstream(block for block, item in self.resources() if item.lifecycle.create_before_destroy)
+        return self._spread(self.waits.nodes)
+
+    @cached_property
+    def stored_create_first(self) -> Container[str]:
+        """What apply writes to the state, which spreads from every block, targeted or not."""
+        return self._spread(self.waits.nodes)
+
+    def spread_within(self, kept: Container[str]) -> BlockGraph:
+        """The same graph, where a block that targeting left out spreads nothing."""
+        graph = replace(self)
+        graph.create_first = self._spread(kept)
+        return graph
+
+    def _spread(self, kept: Container[str]) -> dict[str, str | None]:
+        marked = (block for block, item in self.resources() if item.lifecycle.create_before_destroy)
+        return self.waits.upstream(block for block in marked if block in kept)
 
     @cached_property
     def walk_order(self) -> list[str]:
@@ -155,10 +171,10 @@ def _use_provider(graph: BlockGraph, user: str, provider: Provider, span: Span |
     address = graph.provider_node(provider)
     if address not in graph.waits.nodes:
         graph.waits.add(
-            Node(address, "provider", provider.config and provider.config.span, _module_address(provider.path))
+            Node(address, "provider", provider.config.span if provider.config else None, _module_address(provider.path))
         )
         graph.declarations[address] = Declaration(provider.path, provider)
-        _refer(graph, address, provider.path, Rule.REFERENCE, [provider.config and provider.config.body])
+        _refer(graph, address, provider.path, Rule.REFERENCE, [provider.config.body] if provider.config else [])
     graph.waits.connect(Edge(user, address, Rule.PROVIDER, span))
 
 
@@ -169,7 +185,7 @@ def _connect_references(graph: BlockGraph) -> None:
             assert isinstance(item, Variable)
             # An argument belongs to its own variable's node, which is why a module's output may feed its input.
             argument = graph.modules[path[:-1]].calls[path[-1]].arguments.get(item.name)
-            _refer(graph, address, path[:-1], Rule.REFERENCE, [argument and argument.expression])
+            _refer(graph, address, path[:-1], Rule.REFERENCE, [argument.expression] if argument else [])
         elif kind not in ("variable", "close"):
             for rule, code in _code_of(item):
                 _refer(graph, address, path, rule, code)
@@ -221,6 +237,12 @@ def _refer(graph: BlockGraph, source: str, path: Path, rule: Rule, code: Iterabl
                 graph.waits.connect(edge)
                 if target == source:
                     graph.self_references.setdefault(source, []).append(edge)
+
+
+def instance_key(edge: Edge) -> Key:
+    """The literal key in the reference behind an edge, if it has one."""
+    key = edge.reference.key if edge.reference else None
+    return key if isinstance(key, int | str) else None
 
 
 def _resolve(graph: BlockGraph, path: Path, reference: Reference) -> tuple[list[str], bool]:

@@ -54,7 +54,7 @@ def own_module_only(address: Address, blocks: tuple[str, ...]) -> tuple[str, ...
 
 def order_deletes(order: Waits, operations: list[Operation], dependencies: Dependencies) -> None:
     """Adds the edges of each delete. `order` already has the nodes."""
-    deletes = [operation for operation in operations if operation.action == "delete"]
+    deletes = [operation for operation in operations if operation.removes]
     changes = [operation for operation in operations if operation.action in ("create", "update", "read")]
     early = [delete for delete in deletes if not delete.create_first]
     late = [delete for delete in deletes if delete.create_first]

@@ -29,7 +29,7 @@ class Node(NamedTuple):
     range: Span | None = None
     module: str = ""  # the module that it is in or stands for: "module.m", or 'module.m["k"]' for one instance
     block: str = ""  # for what belongs to a resource or data block, that block's address
-    action: str = ""  # for an operation: "create", "update", "read", "delete" or "forget"
+    action: str = ""  # for an operation: "create", "update", "read" or "delete"
 
 
 class Rule(StrEnum):
@@ -136,7 +136,8 @@ class Waits:
         # A loop reads best from a resource, in the outermost module.
         starts = sorted(members, key=lambda address: _starting_rank(self.nodes[address]))
         nodes = dag.shortest_loop(starts, targets)
-        return Loop(frozenset(members), tuple(self.edges_along([*nodes, nodes[0]])), possible)
+        printed = frozenset(member for member in members if self.nodes[member].kind != "junction")
+        return Loop(printed, tuple(self.edges_along([*nodes, nodes[0]])), possible)
 
 
 def _tangles(nodes: Iterable[str], targets: dag.Successors[str]) -> list[list[str]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tfnb.addresses import Address, Key, ModulePath, module_prefix
 from tfnb.config.model import Resource
 from tfnb.errors import Span
-from tfnb.graphs.blocks import BlockGraph
+from tfnb.graphs.blocks import BlockGraph, instance_key
 from tfnb.graphs.model import Edge, Node, Rule, Waits
 
 
@@ -18,14 +18,18 @@ class Operation(NamedTuple):
     instance: str
     address: Address
     block: str
-    action: str  # "create", "update", "read", "delete", or "no-op" for one that only has conditions to check
+    action: str  # "create", "update", "read", "delete", "forget", or "no-op" for one that only has conditions to check
     provider: str = ""
     span: Span | None = None
     create_first: bool = False  # for a delete: it waits for the creates that would otherwise wait for it
 
+    @property
+    def removes(self) -> bool:
+        return self.action in ("delete", "forget")
+
     def node(self) -> Node:
         module = module_prefix(self.address.module)[:-1]
-        if self.action == "no-op":
+        if self.action in ("no-op", "forget"):  # the provider is not called
             return Node(self.name, "unchanged", self.span, module, self.block)
         kind = "data" if self.address.mode == "data" else "resource"
         return Node(self.name, kind, self.span, module, self.block, self.action)
@@ -105,7 +109,7 @@ class _Builder:
 
     def _wait_for_block(self, edge: Edge, module: ModulePath | None) -> None:
         """A literal key waits for that instance. Anything else waits for every instance that changes."""
-        block, key = edge.target, edge.reference.key if edge.reference else None
+        block, key = edge.target, instance_key(edge)
         if key is not None and (block, key, None) not in self.changing:
             key, edge = None, edge._replace(rule=Rule.UNCHANGED_INSTANCE)
         operations = self.changing.get((block, key, module), [])
@@ -129,7 +133,7 @@ class _Builder:
         """depends_on may name one instance of its own block, which the others then wait for."""
         for block, edges in self.graph.self_references.items():
             for edge in edges:
-                key = edge.reference.key if edge.reference else None
+                key = instance_key(edge)
                 for named in self.changing.get((block, key, None), ()) if key is not None else ():
                     for operation in self.changing[block, None, None]:
                         if operation.address.module == named.address.module:

@@ -1,4 +1,4 @@
-"""What `target` keeps of the plan graph."""
+"""What `target` keeps of a graph."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from tfnb.addresses import Address, parse_address
 from tfnb.graphs.blocks import BlockGraph
-from tfnb.graphs.model import Node
+from tfnb.graphs.model import Node, Waits
+from tfnb.graphs.operations import Operation
 
 
 class Selection(NamedTuple):
@@ -21,13 +22,25 @@ def select(graph: BlockGraph, targets: tuple[Address, ...]) -> Selection:
     if not targets:
         return Selection(dict.fromkeys(waits.nodes), frozenset())
     named = [node.address for node in waits.nodes.values() if any(_names(target, node) for target in targets)]
+    return Selection(_needed_by(waits, named), frozenset(named))
+
+
+def retarget(order: Waits, operations: list[Operation], targets: tuple[Address, ...]) -> Waits:
+    """The apply graph is cut down again. That drops a planned operation which no target waits for."""
+    named = [step.name for step in operations if any(contains(target, step.address) for target in targets)]
+    blocks = (node for node in order.nodes.values() if node.kind == "block")
+    named += [node.address for node in blocks if any(names_block(target, node.block) for target in targets)]
+    return order.only(_needed_by(order, named))
+
+
+def _needed_by(waits: Waits, named: list[str]) -> dict[str, str | None]:
     kept = waits.upstream(named)
-    for name in graph.modules[()].outputs:
-        needed = waits.upstream([f"output.{name}"])
-        blocks = [address for address in needed if waits.nodes[address].block]
-        if blocks and all(block in kept for block in blocks):
+    for output in [node.address for node in waits.nodes.values() if node.kind == "output" and not node.module]:
+        needed = waits.upstream([output])
+        blocks = [node for node in map(waits.nodes.__getitem__, needed) if node.block and node.kind != "junction"]
+        if blocks and all(node.address in kept for node in blocks):
             kept = needed | kept
-    return Selection(kept, frozenset(named))
+    return kept
 
 
 def _names(target: Address, node: Node) -> bool:
