@@ -1,4 +1,4 @@
-"""What surrounds each public step: its errors learn to explain and show themselves."""
+"""What surrounds each public step: it shows progress, and its errors learn to explain and show themselves."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from tfnb import progress
+from tfnb.api.status import StatusLine
 from tfnb.config.model import Configuration
 from tfnb.engine.records import Options
 from tfnb.errors import Error
@@ -24,6 +26,8 @@ class Attempt:
 @contextmanager
 def step(configuration: Configuration | None = None, options: Options | None = None) -> Iterator[Attempt]:
     attempt, collecting = Attempt(configuration, options), gc.isenabled()
+    status = StatusLine()
+    listening = progress.listener.set(status.report)
     gc.disable()  # a step makes many objects and frees few, so collecting would only scan them again and again
     try:
         yield attempt
@@ -33,6 +37,8 @@ def step(configuration: Configuration | None = None, options: Options | None = N
     finally:
         if collecting:
             gc.enable()
+        progress.listener.reset(listening)
+        status.clear()
 
 
 def _equip(failure: Error, attempt: Attempt) -> None:

@@ -23,11 +23,15 @@ class Configured:
 
     def __init__(self, graph: BlockGraph, cells: Collection[Cell[Any]]) -> None:
         self.graph, self.rules, self._cells = graph, graph.waits.rules, cells
+        self._has_orphans = len(graph.waits.nodes) > len(graph.declarations)
 
     def blocks(self, block: str) -> tuple[str, ...]:
         if self.graph.waits.loops and self.rules.per_instance:
             return self._blocks_read.get(block, ())  # a list with a loop in it could never be destroyed
-        return self.graph.dependencies(block)
+        blocks = self.graph.dependencies(block)
+        if self._has_orphans:  # a module's close node waits for them while planning, but not at apply
+            return tuple(other for other in blocks if other in self.graph.declarations)
+        return blocks
 
     def instances(self, name: str) -> tuple[str, ...] | None:
         return self._instances_read.get(name, ()) if self.rules.per_instance else None
@@ -44,7 +48,8 @@ class Configured:
     def refreshed(self, item: StoredObject, change: PlannedChange, refresh: bool) -> StoredObject:
         """A no-op takes the new list at once. Until a change is applied, both lists hold."""
         block = item.address.block
-        blocks, instances = self.blocks(block), item.instance_dependencies
+        blocks = self.blocks(block) if self.rules.per_instance else self.graph.dependencies(block)
+        instances = item.instance_dependencies
         if change.actions != NO_OP:
             blocks = _merged(blocks, item.dependencies) if refresh else item.dependencies
         elif instances is not None:

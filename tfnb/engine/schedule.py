@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from tfnb import dag
+from tfnb import dag, progress
 from tfnb.addresses import natural_order
 from tfnb.graphs.model import Waits
 
@@ -66,6 +66,8 @@ class Schedule:
         self.started[name] = Timing(ready, self.now, end)
         self._chain[name] = self._chain.get(name, 0.0) + end - self.now
         heapq.heappush(self._running, (end, len(self.started), name))
+        if len(self.started) % progress.EVERY == 0:
+            progress.report(f"Started {len(self.started):,} operations; now at {name}")
 
     def _finish(self, name: str) -> None:
         if self.work.finish(name, self.now):

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, Protocol, TypeVar, cast
 
-from tfnb import limits
+from tfnb import limits, progress
 from tfnb.addresses import Key, ModulePath, key_suffix
 from tfnb.config.model import Check, Module, ModuleCall, Output, Resource, Variable
 from tfnb.engine.cells import Cell, Evaluation
@@ -105,7 +105,7 @@ class Walk(ABC):
         self._blocks: dict[str, Block] = {}
         self._module_instances: dict[tuple[str, ...], list[ModuleInstance]] = {(): [self.root]}
         self._output_names: dict[Module, Collection[str]] = {}
-        self._instance_count = 0
+        self._instance_count = self._settled = 0
 
     # What differs from one walk to another.
 
@@ -166,8 +166,13 @@ class Walk(ABC):
         )
 
     def settle_all(self, cells: Iterable[Cell[Any]]) -> bool:
-        results = [self.cells.settle(cell) for cell in cells]
-        return all(results)
+        succeeded = True
+        for cell in cells:
+            succeeded &= self.cells.settle(cell)
+            self._settled += 1
+            if self._settled % progress.EVERY == 0:
+                progress.report(f"Evaluated {self._settled:,} values and instances; now at {cell.name}")
+        return succeeded
 
     def cells_of(self, address: str) -> list[Cell[Any]]:
         """A node of the plan graph stands for one cell in each instance of its module."""

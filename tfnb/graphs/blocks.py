@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import filterfalse
 from typing import NamedTuple
 
 from tfnb import dag
@@ -50,10 +51,26 @@ class BlockGraph:
     def provider_node(self, provider: Provider) -> str:
         return provider.address(self.waits.rules.provider_source_addresses)
 
+    @cached_property
+    def assumed(self) -> Waits:
+        """The graph on the assumption that no black box closes a cycle."""
+        loops = [loop.members for loop in self.waits.loops if loop.possible] if self._has_black_box() else []
+
+        def is_doubted(edge: Edge) -> bool:
+            return edge.rule is Rule.BLACK_BOX and any({edge.source, edge.target} <= members for members in loops)
+
+        if not loops:
+            return self.waits
+        edges = self.waits.edges_from
+        return replace(self.waits, edges_from={node: list(filterfalse(is_doubted, edges[node])) for node in edges})
+
+    def _has_black_box(self) -> bool:
+        return any(node.kind == "black box" for node in self.waits.nodes.values())
+
     def dependencies(self, block: str) -> tuple[str, ...]:
         """Every resource and data block upstream of this one: the list that state keeps."""
         if block not in self._dependencies:
-            upstream = {self.waits.nodes[address].block for address in self.waits.upstream([block])}
+            upstream = {self.waits.nodes[address].block for address in self.assumed.upstream([block])}
             self._dependencies[block] = tuple(sorted(upstream - {"", block}))
         return self._dependencies[block]
 
@@ -75,15 +92,12 @@ class BlockGraph:
 
     def _spread(self, kept: Container[str]) -> dict[str, str | None]:
         marked = (block for block, item in self.resources() if item.lifecycle.create_before_destroy)
-        return self.waits.upstream(block for block in marked if block in kept)
+        return self.assumed.upstream(block for block in marked if block in kept)
 
     @cached_property
     def walk_order(self) -> list[str]:
-        """Every node, after all that it waits for. What a black box does with its arguments is left out."""
-        edges = self.waits.edges_from
-        return dag.dependencies_first(
-            edges, lambda node: [e.target for e in edges[node] if e.rule is not Rule.BLACK_BOX]
-        )
+        """Every node, after all that it waits for."""
+        return dag.dependencies_first(self.waits.nodes, self.assumed.targets)
 
 
 def build_block_graph(root: Module, rules: Semantics) -> BlockGraph:

@@ -56,7 +56,7 @@ def order_by_references(graph: BlockGraph, kept: Iterable[str], operations: Iter
 class _Builder:
     def __init__(self, graph: BlockGraph, kept: Iterable[str], operations: Iterable[Operation]) -> None:
         self.graph = graph
-        self.static = graph.waits.only(address for address in kept if graph.waits.nodes[address].kind != "orphan")
+        self.static = graph.assumed.only(address for address in kept if graph.waits.nodes[address].kind != "orphan")
         self.order = Waits(graph.waits.rules, "operations")
         # By block, and by block and key, first in every module instance (None) and then in each one.
         self.changing: dict[tuple[str, Key, ModulePath | None], list[Operation]] = defaultdict(list)
@@ -76,17 +76,13 @@ class _Builder:
 
     def connect_references(self) -> None:
         for address, node in self.static.nodes.items():
-            # The inside of a black box is not applied, so a cycle that is only possible must not stop the rest.
-            edges = [edge for edge in self.static.edges_from[address] if not self._may_close_loop(edge)]
+            edges = self.static.edges_from[address]
             if not node.block:
                 self._connect(address, edges)
             elif self.order.rules.block_nodes_carry_references:
                 self._connect(block_node(address), edges)
             else:
                 self._connect_instances_alone(node, edges)
-
-    def _may_close_loop(self, edge: Edge) -> bool:
-        return edge.rule is Rule.BLACK_BOX and self.static.path(edge.target, edge.source) is not None
 
     def _connect_instances_alone(self, node: Node, edges: list[Edge]) -> None:
         """The block's node waits only for what count and for_each need, so nothing passes through a no-op."""
