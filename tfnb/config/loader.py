@@ -14,6 +14,7 @@ from tfnb.config.filenames import automatic_values_files, configuration_files, d
 from tfnb.config.files import CONFIGURATION_SUFFIXES, DiskFiles, FileTree, PathName, TextFiles, path_list, real_path
 from tfnb.config.model import Configuration, Module, ModuleCall
 from tfnb.config.module import read_module
+from tfnb.config.provider_functions import unrun_functions
 from tfnb.config.report import Report
 from tfnb.config.sources import EarlyScope, is_folder_source, read_source, same_package, source_expression
 from tfnb.errors import Source, did_you_mean, error, refusal
@@ -109,6 +110,7 @@ class _Loader:
                 self.files.admit(folder)
             bodies = self._parse_all(folder, names, parse_configuration)
             self.folders[folder] = read_module(folder, bodies, self.report)
+            self.report.not_simulated += unrun_functions(bodies)
         return self.folders[folder]
 
     def _follow_calls(

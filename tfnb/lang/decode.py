@@ -9,6 +9,7 @@ from tfnb.errors import Error, Refusal, Span, error, refusal
 from tfnb.lang.convert import ConversionError, convert
 from tfnb.lang.evaluate import Bound, evaluate
 from tfnb.lang.layout import Written, lay_out
+from tfnb.lang.loops import Loop, pairs_of
 from tfnb.lang.schema import Field, NestedBlock, Schema
 from tfnb.lang.scope import Scope
 from tfnb.lang.sets import make_set
@@ -23,7 +24,6 @@ from tfnb.lang.values import (
     ObjectValue,
     Sensitive,
     Sequence,
-    SetValue,
     TupleValue,
     Unknown,
     Value,
@@ -94,7 +94,10 @@ def _blocks(name: str, nested: NestedBlock, written: list[Written], scope: Scope
             if isinstance(bare, Unknown):
                 undecided += [collection, *_undecided_content(bare, block, nested.schema, scope)]
                 continue
-            scopes = [_iterating(scope, block, key, value) for key, value in _elements(bare)]
+            assert isinstance(bare, Sequence | Mapping)
+            pairs = list(pairs_of(bare))
+            loop = Loop(scope, block.span, len(pairs))
+            scopes = [_iterating(loop, block, key, value) for key, value in pairs]
         for inner in scopes:
             items.append(mark(decode(block.body, nested.schema, inner, f"{path}{name}.{len(items)}."), sensitive))
             if block.label:
@@ -118,14 +121,6 @@ def _check_collection(collection: Value, span: Span) -> None:
     if not iterable:
         found = "null" if isinstance(collection, Null) else "a single value"
         raise error("Invalid dynamic for_each value", f"for_each needs a list, set or map, but this is {found}.", span)
-
-
-def _elements(collection: Value) -> Iterable[tuple[Value, Value]]:
-    if isinstance(collection, Mapping):
-        return [(key, collection.entries[key]) for key in sorted(collection.entries)]
-    assert isinstance(collection, Sequence)
-    items = collection.items
-    return zip(items, items, strict=True) if isinstance(collection, SetValue) else enumerate(items)
 
 
 def _iterating(scope: Scope, block: Written, key: Value, value: Value) -> Scope:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tfnb import limits
-from tfnb.errors import Error, Refusal, error, refusal
+from tfnb.errors import Error, Refusal, Span, error, refusal
 from tfnb.lang.convert import ConversionError, convert
 from tfnb.lang.scope import Bound, Lazy, Scope, force
 from tfnb.lang.syntax import Expression, For, Splat
@@ -41,23 +41,23 @@ _TRYING = "?"  # bound while a condition is tried without an element
 _ROUNDS_ON_TRUST = limits.COLLECTION_ITEMS // 10
 
 
-class _Loop(Bound):
-    """The scope inside a `for`. It counts the rounds of nested loops, to refuse those that would explode."""
+class Loop(Bound):
+    """The scope inside a `for` or a dynamic block. It counts the rounds of nested loops, to refuse an explosion."""
 
     __slots__ = ("expected", "spent")
 
-    def __init__(self, scope: Scope, node: For, rounds: int) -> None:
+    def __init__(self, scope: Scope, span: Span, rounds: int) -> None:
         super().__init__(scope, {})
         around = scope
-        while isinstance(around, Bound) and not isinstance(around, _Loop):
+        while isinstance(around, Bound) and not isinstance(around, Loop):
             around = around.outer
-        self.expected: int = rounds * around.expected if isinstance(around, _Loop) else rounds
-        self.spent: list[int] = around.spent if isinstance(around, _Loop) else [0]  # shared by the whole nest
+        self.expected: int = rounds * around.expected if isinstance(around, Loop) else rounds
+        self.spent: list[int] = around.spent if isinstance(around, Loop) else [0]  # shared by the whole nest
         self.spent[0] += rounds
         # One long inner loop says little about the others, so the estimate counts only after some real work.
         if self.expected > limits.COLLECTION_ITEMS and self.spent[0] > _ROUNDS_ON_TRUST:
             detail = f"With the loops around it, this would run more than {limits.COLLECTION_ITEMS:,} times."
-            raise refusal("Too many iterations", detail, node.span)
+            raise refusal("Too many iterations", detail, span)
 
     def rounds(self, node: For, pairs: Iterable[tuple[Value, _Binding]]) -> Iterator[None]:
         names: dict[str, _Binding] = {}
@@ -91,7 +91,7 @@ def evaluate_for(node: For, source: Value | Lazy, scope: Scope, evaluate: Evalua
         pairs = pairs_of(collection)
     if not length:
         _try_condition(node, scope, evaluate)
-    loop = _Loop(scope, node, length)
+    loop = Loop(scope, node.span, length)
     gathered = _Gathered(node, loop, evaluate, [], isinstance(source, Sensitive))
     try:
         result = (gathered.object if node.key else gathered.tuple)(loop.rounds(node, pairs))
@@ -117,7 +117,7 @@ class _Gathered:
     """Runs the rounds of a `for`, and notes the conditions and keys that are unknown or sensitive."""
 
     node: For
-    loop: _Loop
+    loop: Loop
     evaluate: Evaluate
     unknowns: list[Value]
     sensitive: bool

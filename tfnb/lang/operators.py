@@ -140,8 +140,9 @@ def choose(node: Conditional, condition: Value, if_true: Value, if_false: Value,
         inputs = (condition, if_true, if_false)
         result = _either(unknown_from(shared, inputs, "?:", node.span), a, b, refined)
         return mark(result, sensitive)
+    chosen = a if verdict else b
     try:
-        return mark(convert(a if verdict else b, shared), sensitive)
+        return mark(chosen if type_of(chosen) == shared else convert(chosen, shared), sensitive)
     except ConversionError as problem:
         reason = "" if sensitive else f": {problem}"
         raise _inconsistent(node, f"The chosen result does not convert to the type of both{reason}.") from None
@@ -155,7 +156,7 @@ def _shared_type(node: Conditional, a: Value, b: Value) -> Type:
         return first
     if first is DYNAMIC or second is DYNAMIC:
         return DYNAMIC
-    shared = unify((first, second))
+    shared = first if first == second else unify((first, second))
     if shared:
         return shared
     if any(isinstance(arm, Unknown) and arm.placeholder is not None for arm in (a, b)):

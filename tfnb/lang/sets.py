@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, cast
 
 from tfnb.lang.equality import same
@@ -34,6 +35,8 @@ def make_set(element_type: Type, items: Iterable[Value]) -> Value:
         return SetValue(element_type, tuple(sorted(set(cast("tuple[str, ...]", items)))))
     ranked: dict[tuple[int, Any], list[Value]] = {}
     for item in map(unmark_deep, items):
+        if isinstance(item, Unknown) and item.placeholder and item.origin and not item.origin.first_use:
+            item = replace(item, origin=replace(item.origin, first_use=("", item.type)))  # one element, not a set
         peers = ranked.setdefault(_rank(item), [])
         if first_unknown(item) or not any(same(item, peer) for peer in peers):
             peers.append(item)

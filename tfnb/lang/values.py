@@ -77,6 +77,7 @@ class _Container:
     """Remembers what it holds, so that asking again about a large value costs nothing."""
 
     _survey: tuple[int, int, int] | None = field(default=None, init=False, repr=False, compare=False)
+    _type: Type | None = field(default=None, init=False, repr=False, compare=False)
 
 
 @dataclass(slots=True)
@@ -130,10 +131,14 @@ def type_of(value: Value) -> Type:
         case Null() | Unknown():
             return value.type
         case ObjectValue():
-            attributes = {name: type_of(item) for name, item in value.entries.items()}
-            return ObjectType(attributes, open=value.missing is not None)
+            if value._type is None:
+                attributes = {name: type_of(item) for name, item in value.entries.items()}
+                value._type = ObjectType(attributes, open=value.missing is not None)
+            return value._type
         case TupleValue():
-            return TupleType(tuple(map(type_of, value.items)))
+            if value._type is None:
+                value._type = TupleType(tuple(map(type_of, value.items)))
+            return value._type
         case ListValue():
             return ListType(value.element_type)
         case MapValue():

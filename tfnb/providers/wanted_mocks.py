@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from typing import Any
 
@@ -72,8 +73,6 @@ def _with_example(whole: Any, path: list[str | int | None], example: object) -> 
 
 def _python(item: object) -> str:
     """Like repr, with double quotes."""
-    import json
-
     if isinstance(item, dict):
         return "{" + ", ".join(f"{_python(key)}: {_python(part)}" for key, part in item.items()) + "}"
     if isinstance(item, list):
