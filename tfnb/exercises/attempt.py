@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from tfnb.api.arguments import rules_of
 from tfnb.api.config import Config
 from tfnb.api.graph import Graph
 from tfnb.api.options import ONE_OFF, require_config, split_options
@@ -62,6 +63,7 @@ class Attempt:
 
 def split(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The options of plan, apart from `engine`, and those of apply."""
+    rules_of(options.get("engine", "1.x"))  # a slip in any option is the author's, and must not pass for the learner's
     return split_options({name: given for name, given in options.items() if name != "engine"}, "Exercise", ["engine"])
 
 

@@ -40,7 +40,8 @@ class Exercise(Shown):
         before: Files | None = None,
         **options: Any,
     ) -> None:
-        self.title, self.goals, self.hint = title, tuple(goals), hint
+        self.title, self.hint = title, hint
+        self.goals = tuple(goals) if isinstance(goals, Iterable) else ()
         if not self.goals or not all(isinstance(goal, Goal) for goal in self.goals):
             raise error("Invalid exercise", "goals takes one Goal or more, as in goals=[goals.no_cycle()].")
         split(options)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from tfnb.api.plan import Plan
 from tfnb.api.state import Instance
 from tfnb.display import words
+from tfnb.errors import error
 from tfnb.exercises.attempt import Attempt, Goal
 
 _VERBS = {
@@ -62,6 +63,8 @@ def resources(wanted: Iterable[str] | Mapping[str, int]) -> Goal:
 
 def changes(wanted: Mapping[str, str]) -> Goal:
     """The plan does just this. Each action is "create", "update", "replace", "destroy", "read" or "forget"."""
+    if strange := [action for action in wanted.values() if action not in _VERBS.values()]:
+        raise error("Invalid goal", f"{strange[0]!r} is not one of {', '.join(dict.fromkeys(_VERBS.values()))}.")
 
     def problem(attempt: Attempt) -> str | None:
         planned = _verbs(attempt.plan)
@@ -124,6 +127,20 @@ def attribute(address: str, name: str, value: object) -> Goal:
         return next(filter(None, problems), None)
 
     return Goal(f"{address}.{name} is {'right' if callable(value) else _spelled(value)}", problem)
+
+
+def paired(holders: str, name: str, others: str) -> Goal:
+    """After the apply, each instance under `others` has its id in this attribute of just one under `holders`."""
+
+    def problem(attempt: Attempt) -> str | None:
+        held = [each.attributes.get(name) for each in instances(attempt, holders)]
+        partners = instances(attempt, others)
+        for partner in partners:
+            if (times := held.count(partner.attributes.get("id"))) != 1:
+                return f"The id of {partner.address} is the {name} of {words.count(times, 'instance')} of {holders}."
+        return None if partners else f"There is no {others}."
+
+    return Goal(f"Each {others} has its id in the {name} of one {holders}", problem)
 
 
 def waits(later: str, earlier: str) -> Goal:

@@ -1,0 +1,1 @@
+telescopes = ["north", "south"]
