@@ -132,6 +132,10 @@ class Lab:
         nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), self.notebooks / name)
         return name
 
+    def add(self, folder):
+        """Copies in a folder of notebooks, with the files that they use."""
+        shutil.copytree(folder, self.notebooks, dirs_exist_ok=True)
+
     def read(self, name):
         return nbformat.read(self.notebooks / name, as_version=4)
 
@@ -171,7 +175,6 @@ class Notebook:
     def __init__(self, page):
         self.page = page
         self.cells = page.locator(".jp-Notebook .jp-Cell")
-        self.errors = page.locator('.jp-Notebook [data-mime-type="application/vnd.jupyter.stderr"]')
 
     def wait_for_kernel(self):
         self.page.wait_for_function("panel.sessionContext.session?.kernel?.status === 'idle'")
@@ -179,10 +182,12 @@ class Notebook:
     def run_all(self):
         """Returns once the last cell has run, or one has failed."""
         self.wait_for_kernel()
-        self.page.evaluate(
+        self.page.evaluate(  # the command ends early at an error that the notebook expects, so queue up behind it
             """() => {
                 window.ran = false;
-                jupyterapp.commands.execute('notebook:run-all-cells').finally(() => window.ran = true);
+                jupyterapp.commands.execute('notebook:run-all-cells')
+                    .finally(() => panel.sessionContext.session.kernel.requestExecute({code: '', silent: true}).done)
+                    .finally(() => window.ran = true);
             }"""
         )
         self.page.wait_for_function("window.ran")

@@ -76,7 +76,8 @@ def test_apply_then_lower_the_count_into_an_error_and_back(notebook):
     expect(live).to_contain_text("6 to destroy")
     output.get_by_role("combobox").select_option(f"{A}[1]")
     output.get_by_label("target it").check()
-    expect(live).to_contain_text("4 to destroy")
+    expect(live).to_contain_text("1 to destroy")
+    expect(live).to_contain_text(f"{A}[1] will be destroyed")
 
 
 def test_a_fast_drag_ends_on_the_right_picture(notebook):
@@ -86,7 +87,7 @@ def test_a_fast_drag_ends_on_the_right_picture(notebook):
     place = handle.bounding_box()
     mouse.down()
     for offset in 300, 20, 90:
-        mouse.move(place["x"] + offset, place["y"], steps=12)
+        mouse.move(place["x"] + offset, place["y"], steps=6)
     mouse.up()
     count = round(float(handle.get_attribute("aria-valuenow")))
     assert 3 < count < 400
