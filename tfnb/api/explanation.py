@@ -183,6 +183,4 @@ def of_cycle(waits: Waits, loop: Loop, configuration: Configuration) -> Explanat
 def _require_text(*names: object) -> None:
     for name in names:
         if not isinstance(name, str):
-            raise error(
-                "Invalid address", f'why() takes names as text, such as "aws_vpc.main", not a {type(name).__name__}.'
-            )
+            raise error("Invalid address", f'why() takes names as text, such as "aws_vpc.main", not {name!r:.60}.')

@@ -34,7 +34,7 @@ def explain_cycle(waits: Waits, loop: Loop, configuration: Configuration, option
     tell_edges(story, waits, _from_something_written(waits, loop).edges)
     first = story.links[0].address
     story.headline = f"{'Possible cycle' if loop.possible else 'Cycle'}: {first} ends up waiting for itself."
-    if waits.level != "operations" and not any(link.culprit for link in story.links):
+    if waits.level != "operations":
         _blame(story, loop)
     if loop.possible:
         story.notes.append("The loop runs through a module that tfnb cannot see into, so it may not be there.")
@@ -57,7 +57,7 @@ def _blame(story: Story, loop: Loop) -> None:
     """A depends_on is the likeliest link to be needless. Of plain references, none is more to blame than another."""
     entries = [edge.range for edge in loop.edges if edge.rule is Rule.DEPENDS_ON]
     at = next((at for at, link in enumerate(story.links) if link.range in entries), len(story.links) - 1)
-    story.links[at] = story.links[at]._replace(culprit=True)
+    story.blame_by_default(at)
 
 
 def _tell_apply_cycle(story: Story, waits: Waits, loop: Loop, configuration: Configuration) -> None:

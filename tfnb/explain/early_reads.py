@@ -12,6 +12,7 @@ from tfnb.engine.resources import InstanceCell
 from tfnb.explain.causes import follow
 from tfnb.explain.fixes import ordering
 from tfnb.explain.fixes.trial import Proposal
+from tfnb.explain.flow import members
 from tfnb.explain.lookup import change_of, pending_changes
 from tfnb.explain.reads import trace_setting
 from tfnb.explain.story import Story, fate, release, written
@@ -19,7 +20,7 @@ from tfnb.explain.unknowns import origins
 from tfnb.explain.waits import tell_edges
 from tfnb.graphs.model import Edge, Rule
 from tfnb.lang.equality import same
-from tfnb.lang.values import Null, Unknown, first_unknown
+from tfnb.lang.values import Null, ObjectValue, Unknown, first_unknown
 from tfnb.providers import NothingFound, UnreadyProvider
 
 
@@ -36,6 +37,7 @@ def tell_not_deferred(story: Story, walk: PlanWalk, cell: InstanceCell) -> None:
     if nearest is None:
         rule = f"Every argument of {name} is known, and nothing that it refers to or depends on has a change pending."
         story.add(name, rule, cell.span)
+        _tell_namesake(story, walk, cell)
         return
     first, *rest = waits.edges_along(dag.path_to(nearest.address.block, upstream))
     story.add(name, _escape(walk, name, first, nearest), first.range, to=first.target, culprit=True)
@@ -45,6 +47,19 @@ def tell_not_deferred(story: Story, walk: PlanWalk, cell: InstanceCell) -> None:
     if nearest.address.mode == "managed":
         story.notes.append("If that change alters what the data source finds, this plan has the old answer.")
         story.proposers.append(partial(ordering.defer_reads, walk.graph, [(block, [nearest.address.block])]))
+
+
+def _tell_namesake(story: Story, walk: PlanWalk, cell: InstanceCell) -> None:
+    """A resource of the same type, with an argument in common, may well be what the data source looks up."""
+    resource, result = cell.owner.block.resource, members(cell.value)
+    arguments = {name: result[name] for name in resource.body.attributes if name in result}
+    for maker in likely_makers(walk, NothingFound(resource.type, ObjectValue(arguments)), least_fit=1)[:1]:
+        story.blame_by_default(0)
+        rule = f"{maker.name} fits what it looks for and will be {fate(maker.actions)}, but only after the read."
+        story.add(maker.name, rule, maker.span)
+        story.notes.append("If that is the object that it means, this plan has the old answer.")
+        wanted = [(cell.owner.block.address, [maker.address.block])]
+        story.proposers.append(partial(ordering.defer_reads, walk.graph, wanted))
 
 
 def _escape(walk: PlanWalk, name: str, edge: Edge, pending: PlannedChange) -> str:
@@ -101,7 +116,7 @@ def tell_nothing_found(story: Story, walk: PlanWalk, cell: InstanceCell, sought:
     )
 
 
-def likely_makers(walk: PlanWalk, sought: NothingFound) -> list[PlannedChange]:
+def likely_makers(walk: PlanWalk, sought: NothingFound, least_fit: int = 0) -> list[PlannedChange]:
     """The pending changes that could make the object that a look-up missed, the closest fit first."""
     wanted = {name: value for name, value in sought.arguments.entries.items() if not isinstance(value, Null)}
 
@@ -112,7 +127,7 @@ def likely_makers(walk: PlanWalk, sought: NothingFound) -> list[PlannedChange]:
         return sum(1 if same(entries[name], wanted[name]) else -isinstance(wanted[name], str) for name in known)
 
     changes = [c for c in pending_changes(walk) if c.after and c.address[1:3] == ("managed", sought.resource_type)]
-    return sorted((change for change in changes if fit(change) >= 0), key=fit, reverse=True)
+    return sorted((change for change in changes if fit(change) >= least_fit), key=fit, reverse=True)
 
 
 def defer_failed_reads(walk: PlanWalk) -> Iterator[Proposal]:

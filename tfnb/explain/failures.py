@@ -13,7 +13,6 @@ from tfnb.engine.modules import CallCell
 from tfnb.engine.plan import walk_for_plan
 from tfnb.engine.planning import PlanWalk
 from tfnb.engine.records import CycleFound, Options, PlannedChange, UnknownRepetition
-from tfnb.engine.validate import block_graph
 from tfnb.errors import Diagnostic, Error, Span
 from tfnb.explain import early_reads
 from tfnb.explain.causes import follow
@@ -21,11 +20,10 @@ from tfnb.explain.cycles import explain_cycle
 from tfnb.explain.fixes import first_apply, keys, ordering
 from tfnb.explain.fixes.trial import Trial
 from tfnb.explain.flow import site_of
-from tfnb.explain.lookup import Probe, block_cell, instance_cell, parts
+from tfnb.explain.lookup import Probe, block_around, block_cell, instance_cell, parts
 from tfnb.explain.story import Next, Story, written
 from tfnb.explain.unknowns import trace_unknown
 from tfnb.explain.waits import lifecycle_setting
-from tfnb.graphs.blocks import BlockGraph
 from tfnb.lang.syntax import Binary, Expression, Literal
 from tfnb.lang.values import Null, SetValue
 from tfnb.providers import NothingFound, UnreadyProvider
@@ -58,7 +56,7 @@ def _tell_cause(
     if isinstance(cause, Expression):
         _tell_computed_entry(story, configuration, cause)
     elif first.summary == "Self-referential block" and first.range:
-        _tell_self_reference(story, block_graph(configuration, options.rules), first.range)
+        _tell_self_reference(story, configuration, first.range)
     if isinstance(cause, UnknownRepetition) and cause.unknown.placeholder is not None:
         return  # the diagnostic already has the mocks to paste
     if not isinstance(cause, UnknownRepetition | PlannedChange | UnreadyProvider | NothingFound):
@@ -84,9 +82,8 @@ def _walk(configuration: Configuration, options: Options) -> PlanWalk | None:
     return None
 
 
-def _tell_self_reference(story: Story, graph: BlockGraph, span: Span) -> None:
-    blocks = (block for block, edges in graph.self_references.items() if any(edge.range == span for edge in edges))
-    block = next(blocks, "")
+def _tell_self_reference(story: Story, configuration: Configuration, span: Span) -> None:
+    block = block_around(configuration, span)
     story.headline = f"Self-referential block: {block or 'it'} uses itself."
     rule = f"{written(span)} names the block that it is in, and Terraform orders whole blocks, not their instances."
     story.add(block, rule, span)
@@ -96,7 +93,7 @@ def _tell_self_reference(story: Story, graph: BlockGraph, span: Span) -> None:
 def _tell_computed_entry(story: Story, configuration: Configuration, entry: Expression) -> None:
     story.headline = "depends_on takes only plain references."
     rule = f"Terraform builds its graph before it evaluates anything, so it cannot work out {written(entry.span)}."
-    story.add(ordering.owner_of(configuration, entry), rule, entry.span)
+    story.add(block_around(configuration, entry.span), rule, entry.span)
     story.notes.append('The hypothetical engine "per-instance" accepts a computed key here.')
     story.proposers.append(partial(ordering.name_whole_blocks, configuration))
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any, TypeVar
 
 from tfnb.addresses import ModulePath, parse_address
-from tfnb.config.model import ModuleCall, Resource
+from tfnb.config.model import Configuration, ModuleCall, Resource
 from tfnb.engine.cells import DONE, Cell
 from tfnb.engine.named_values import LocalCell, OutputCell, VariableCell
 from tfnb.engine.planning import PlanWalk
@@ -16,6 +16,7 @@ from tfnb.engine.records import NO_OP, PlannedChange
 from tfnb.engine.resources import InstanceCell, ResourceCell
 from tfnb.engine.walk import ModuleInstance, Walk
 from tfnb.errors import Error, Span
+from tfnb.graphs.provider_lookup import static_prefix
 from tfnb.lang.evaluate import evaluate_lazily
 from tfnb.lang.references import children
 from tfnb.lang.scope import Bound, Lazy, Scope
@@ -61,6 +62,17 @@ def named_cell(walk: Walk, name: str) -> LocalCell | OutputCell | VariableCell |
     if kind == "local" and name in declared.locals:
         return module.cell(LocalCell, declared.locals[name])
     return module.cell(OutputCell, declared.outputs[name]) if kind == "output" and name in declared.outputs else None
+
+
+def block_around(configuration: Configuration, span: Span) -> str:
+    """The address of the resource or module call that some code is written in, or nothing."""
+    for path, module in configuration.root.tree():
+        blocks = {name: resource.block for name, resource in module.resources.items()}
+        blocks |= {f"module.{name}": call.block for name, call in module.calls.items()}
+        for name, block in blocks.items():
+            if encloses(block.span, span):
+                return static_prefix(path) + name
+    return ""
 
 
 def change_of(walk: PlanWalk, name: str) -> PlannedChange | None:

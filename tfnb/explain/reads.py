@@ -71,6 +71,7 @@ def _tell_pending(story: Story, walk: PlanWalk, cell: InstanceCell, pending: Pen
         _tell_always(story, walk, name, span)
         return None
     entry = written(span) if span else other
+    entry += "" if pending.named else ", or anything upstream of it,"
     rule = {
         "depends_on": f"depends_on makes the read of {name} wait while {entry} has a change pending",
         "module depends_on": f"{name} is in a module with depends_on, which holds back every read in it "
@@ -78,8 +79,6 @@ def _tell_pending(story: Story, walk: PlanWalk, cell: InstanceCell, pending: Pen
         "reference": f"{name} refers directly to {entry}; a pending change there defers a read, known value or not",
         "condition": f"{name} has a condition, so its read waits for any pending change upstream",
     }[pending.route]
-    if not pending.named and pending.route != "condition":
-        rule += ", or anything upstream of that"
     if walk.rules.separate_refresh_walk:
         rule += f" (the rule of {release(walk.rules)})"
     story.add(name, f"{rule}.", span, to=other, culprit=True)

@@ -42,6 +42,10 @@ class Story:
         """The place of the link to look at first: one that is singled out, or else the first cause."""
         return next((at for at, link in enumerate(self.links) if link.culprit), len(self.links) - 1)
 
+    def blame_by_default(self, at: int) -> None:
+        if not any(link.culprit for link in self.links):
+            self.links[at] = self.links[at]._replace(culprit=True)
+
     def add(
         self,
         address: str,

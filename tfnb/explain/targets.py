@@ -35,7 +35,7 @@ def tell_taken(story: Story, plan: PlanRecord, change: PlannedChange) -> None:
         route[0], f"The target {listed(start)} takes along all that its block waits for.", waits.nodes[route[0]].range
     )
     tell_edges(story, waits, waits.edges_along(route))
-    story.links[-1] = story.links[-1]._replace(culprit=True)
+    story.links[-1] = story.links[-1]._replace(to=name, culprit=True)
     tell_need(story, plan, targets, name, "Terraform cuts its graph down to the target before it has any keys.")
 
 

@@ -97,5 +97,8 @@ def _tell_if_not_known(story: Story, plan: PlanRecord, cell: Cell[Any], path: Pa
     if unknown.origin and unknown.origin.address == cell.name:
         follow(story, plan.walk, Next(cell.name, str(path[0])))
     else:
-        follow(story, plan.walk, trace_unknown(story, site_of(cell, path + inner), unknown))
+        question = trace_unknown(story, site_of(cell, path + inner), unknown)
+        start = len(story.links) - 1
+        follow(story, plan.walk, question)
+        story.blame_by_default(start)  # the reference where the unknown comes in
     return True

@@ -34,7 +34,15 @@ _SENTENCES = {
 
 
 def tell_edges(story: Story, waits: Waits, edges: Iterable[Edge]) -> None:
-    story.links += [_link(waits, edge) for edge in _folded(edges)]
+    story.links += [_link(waits, edge) for edge in _folded(_clearest(waits, edge) for edge in edges)]
+
+
+def _clearest(waits: Waits, edge: Edge) -> Edge:
+    """Of several edges between the same two nodes, one that was widened or asked for says the most."""
+    if edge.rule not in (Rule.REFERENCE, Rule.WHOLE_BLOCK):
+        return edge
+    same = (other for other in waits.edges_from[edge.source] if other.target == edge.target)
+    return next((other for other in same if other.rule in (Rule.WHOLE_MODULE, Rule.DEPENDS_ON)), edge)
 
 
 def _folded(edges: Iterable[Edge]) -> list[Edge]:

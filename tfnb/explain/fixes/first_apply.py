@@ -12,13 +12,14 @@ from tfnb.engine.planning import PlanWalk
 from tfnb.engine.records import Options, PendingChange, UnknownArgument, UnknownRepetition
 from tfnb.errors import Error
 from tfnb.explain.fixes.trial import Proposal, after, apply
-from tfnb.explain.lookup import change_of
+from tfnb.explain.lookup import change_of, shared_start
 from tfnb.explain.story import listed
 from tfnb.graphs.targeting import contains
 from tfnb.lang.values import Unknown
 from tfnb.providers import UnreadyProvider
 
 _MOST_ROUNDS = 25
+_LISTED_SINGLY = 4
 
 
 def target_first(
@@ -79,14 +80,13 @@ def _source(walk: PlanWalk, unknown: Unknown) -> Address | None:
 
 
 def _including(targets: list[Address], new: Address) -> list[Address]:
-    """A second instance of one block makes the target that block, or the module call that they share."""
+    """Several instances of one block make the target that block. Many module instances make it the module call."""
     if any(contains(target, new) for target in targets):
         return targets
-    for old in targets:
-        if old.type and old.block == new.block:
-            wider = new._replace(key=None)
-            if old.module != new.module:
-                depth = next(at for at, step in enumerate(new.module) if step != old.module[at])
-                wider = Address((*new.module[:depth], (new.module[depth][0], None)))
-            return [*(target for target in targets if not contains(wider, target)), wider]
-    return [*targets, new]
+    alike = [old for old in targets if old.type and old.block == new.block]
+    if any(old.module == new.module for old in alike):
+        new = new._replace(key=None)
+    elif len(alike) >= _LISTED_SINGLY:
+        depth = min(len(shared_start(old.module, new.module)) for old in alike)
+        new = Address((*new.module[:depth], (new.module[depth][0], None)))
+    return [*(target for target in targets if not contains(new, target)), new]

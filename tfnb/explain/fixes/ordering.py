@@ -14,7 +14,6 @@ from tfnb.explain.lookup import encloses, shared_start
 from tfnb.explain.story import listed, written
 from tfnb.graphs.blocks import BlockGraph
 from tfnb.graphs.model import Loop, Rule
-from tfnb.graphs.provider_lookup import static_prefix
 from tfnb.lang.references import references, static_reference
 from tfnb.lang.syntax import Expression
 
@@ -125,21 +124,16 @@ def _narrow(address: str, call: ModuleCall, removal: Edit, names: list[str]) -> 
     )
 
 
-def _declared_entries(configuration: Configuration) -> Iterator[tuple[str, str, Expression]]:
-    for path, module in configuration.root.tree():
+def _declared_entries(configuration: Configuration) -> Iterator[tuple[str, Expression]]:
+    for module in configuration.distinct_modules:
         waiters: list[Waiter] = [*module.resources.values(), *module.calls.values()]
-        for waiter in waiters:
-            yield from ((static_prefix(path), _name(waiter), entry) for entry in waiter.depends_on)
-
-
-def owner_of(configuration: Configuration, entry: Expression) -> str:
-    return next((prefix + name for prefix, name, other in _declared_entries(configuration) if other is entry), "")
+        yield from ((_name(waiter), entry) for waiter in waiters for entry in waiter.depends_on)
 
 
 def name_whole_blocks(configuration: Configuration) -> Iterator[Proposal]:
     """Cuts each computed entry of depends_on down to the blocks that it names."""
     changes, names = [], []
-    for _, own, entry in _declared_entries(configuration):
+    for own, entry in _declared_entries(configuration):
         if static_reference(entry) is None:
             found = [one.name for one in references(entry) if one.kind in ("resource", "data", "module")]
             if not found or own in found:

@@ -113,7 +113,8 @@ def after(options: Options, run: RunRecord) -> Options:
 
 def improves(old: PlannedChange, plan: PlanRecord) -> bool:
     """Something milder now happens to the instance."""
-    new = plan.changes.get(old.name)
+    moved = (change for change in plan.changes.values() if change.previous_address == old.name)
+    new = plan.changes.get(old.name) or next(moved, None)
     return _severity(new.actions if new else NO_OP) < _severity(old.actions)
 
 

@@ -1,0 +1,117 @@
+"""Every failing or surprising step of the lessons and the reports gets an explanation that names its true cause."""
+# ruff: noqa: E501
+
+import json
+
+import pytest
+from explain.replay import FOLDER, place, replay
+
+T, N = "terraform_data.", "null_resource."
+GREETING, NOTE, ME = "data.template_file.greeting", "data.local_file.note", "data.aws_caller_identity.me"
+DARK, LIGHT = 'module.load["dark"].terraform_data.', 'module.load["light"].terraform_data.'
+
+# The case, the engines, the step and the question; then the culprit's place, its expression, and words of the story.
+# fmt: off
+SURPRISES = [
+    ("lessons/data-depends-on", "0.12", 2, (NOTE,), "main.tf:12", "local_file.note", "In Terraform 0.12, any depends_on"),
+    ("lessons/data-depends-on", "0.12", 2, (N + "reader",), "main.tf:12", "local_file.note", "in every plan"),
+    ("lessons/data-depends-on", "0.13 1.x", 1, (NOTE,), "main.tf:12", "local_file.note", "local_file.note will be created"),
+    ("lessons/data-depends-on", "0.13 1.x", 3, (NOTE,), "main.tf:12", "local_file.note", "replacement of null_resource.reader"),
+    ("lessons/data-read-too-early", "0.12 0.13 1.x", 1, (), "main.tf:6", 'data "local_file" "note"', "wait for local_file.note"),
+    ("lessons/indexed-depends-on", "1.x", 1, (), "main.tf:7", N + "draft[count.index]", "before it evaluates anything"),
+    ("lessons/indexed-depends-on", "1.x", 3, (N + "report[0]",), "main.tf:7", N + "draft[1]", "whole-block collateral"),
+    ("lessons/indexed-reference", "1.x", 1, (N + "draft[0]",), "main.tf:7", N + "draft[count.index].id", "whole-block collateral"),
+    ("lessons/indexed-reference", "1.x", 1, (N + "draft[1]",), "main.tf:7", N + "draft[count.index].id", "real data flow"),
+    ("lessons/indexed-reference", "1.x", 2, ("waits", N + "report[0]", N + "draft[2]"), "main.tf:7", N + "draft[count.index].id", "key is computed"),
+    ("lessons/indexed-reference", "1.x", 3, (N + "report[1]",), "main.tf:1", 'resource "null_resource" "draft"', "replace option of this plan names null_resource.draft[1]"),
+    ("lessons/indexed-reference", "1.x", 4, (N + "report[0]",), "main.tf:7", N + "draft[count.index].id", "whole-block collateral"),
+    ("lessons/module-cycle-for", "0.13 1.x", 1, (), "main.tf:8", "module.site[k].gateway_id", "not real between instances"),
+    ("lessons/module-cycle-parentheses", "1.x", 1, (), "main.tf:8", 'module.site[("east")].gateway_id', "Parentheses"),
+    ("lessons/provider-from-unknown-credential", "1.x", 1, (ME,), "lookup.tf:1", 'data "aws_caller_identity" "me"', "token uses terraform_data.platform.output"),
+    ("lessons/provider-from-unknown-credential", "1.x", 2, (ME,), "lookup.tf:2", T + "platform", "change pending"),
+    ("lessons/provider-from-unknown-value", "1.x", 1, (), "lookup.tf:1", 'data "aws_caller_identity" "me"', "region uses terraform_data.platform.output"),
+    ("lessons/route-table-lookup", "1.x", 1, (), "lookup.tf:1", 'data "aws_route_table" "tagged"', "wait for aws_route_table.inner"),
+    ("lessons/route-table-lookup", "1.x", 2, ("data.aws_route_table.tagged",), "lookup.tf:3", "aws_route_table_association.inner", "depends_on"),
+    ("lessons/route-table-lookup", "1.x", 2, ("data.aws_route_table.filtered",), "network.tf:19", 'resource "aws_route_table_association" "inner"', "lookup.tf:9"),
+    ("lessons/whole-resource-dependency", "0.12 0.13 1.x", 1, ("waits", "local_file.report[0]", "local_file.draft[2]"), "main.tf:13", "local_file.draft", "depends_on asks for"),
+    ("lessons/whole-resource-dependency", "0.12 0.13 1.x", 2, ("local_file.report[0]",), "main.tf:13", "local_file.draft", "depends_on asks for"),
+    ("lessons/whole-resource-dependency", "0.12 0.13 1.x", 3, ("local_file.draft[2]",), "main.tf:6", "var.n", "var.n is 1"),
+    ("lessons/zero-count-persistent-read", "0.13", 2, (GREETING,), "main.tf:10", "var.spares", "random_pet.spare has count = 0"),
+    ("lessons/zero-count-persistent-read", "0.13", 3, ("data.external.echo",), "main.tf:10", "var.spares", "local.names uses random_pet.spare.*.id"),
+    ("reports/blocks-merged-into-for-each", "1.x", 2, (T + "oven_top",), "main.tf:1", 'resource "terraform_data" "oven"', 'oven["top"] looks like terraform_data.oven_top'),
+    ("reports/count-list-middle-removed", "1.x", 2, (T + "stop[1]",), "main.tf:7", "count.index", "That value was terraform_data.stop[2]'s"),
+    ("reports/count-list-middle-removed", "1.x", 2, (T + "stop[2]",), "main.tf:6", "length(var.stops)", "no index 2"),
+    ("reports/count-on-unknown-not-null", "1.x", 1, (), "main.tf:1", 'resource "terraform_data" "bell"', "var.bell uses terraform_data.bell.output"),
+    ("reports/count-refers-to-previous", "1.x", 1, (), "main.tf:7", T + "wagon[count.index - 1].id", "not real between instances"),
+    ("reports/count-refers-to-previous", "1.x", 2, (), "main.tf:7", T + "wagon[count.index - 1].id", "wagon uses itself"),
+    ("reports/count-refers-to-previous", "1.x", 4, (), "main.tf:7", T + "wagon[0].id", "wagon uses itself"),
+    ("reports/create-before-destroy-added-too-late", "1.x", 2, ("waits", T + "tap", T + "filter"), "main.tf:1", 'resource "terraform_data" "tap"', "applied before the removal"),
+    ("reports/create-before-destroy-overrides-false", "1.x", 2, (T + "plate",), "main.tf:17", "create_before_destroy = true", "sets it to false"),
+    ("reports/data-depends-on-deferred-data", "1.x", 1, ("data.template_file.early",), "main.tf:7", "data.template_file.late", "not a data source"),
+    ("reports/data-depends-on-deferred-data", "1.x", 1, ("data.template_file.late",), "main.tf:2", "timestamp()", "only during apply"),
+    ("reports/data-depends-on-removed-instance", "1.x", 2, ("data.template_file.catalogue",), "main.tf:11", T + "book", 'book["diary"] will be destroyed'),
+    ("reports/data-direct-reference-defers", "1.x", 2, (T + "filing",), "main.tf:11", T + "shed.triggers_replace", "refers directly"),
+    ("reports/data-direct-reference-defers", "1.x", 3, ("data.template_file.permit",), "main.tf:15", "local.shed", "only a direct reference"),
+    ("reports/data-follows-changed-argument", "1.x", 2, (T + "board",), "main.tf:10", T + "tide.input", 'var.word is "flood"'),
+    ("reports/depends-on-does-not-replace", "1.x", 2, (T + "paint",), "main.tf:4", T + "wall", "only sets an order"),
+    ("reports/depends-on-does-not-roll", "1.x", 2, ("waits", T + "left", T + "right (destroy)"), "main.tf:5", 'resource "terraform_data" "left"', "destroys come before"),
+    ("reports/destroy-before-dependent-update", "1.x", 2, ("waits", T + "seating", T + 'guest["b"]'), "main.tf:9", 'resource "terraform_data" "seating"', "destroys come before"),
+    ("reports/destroy-before-dependent-update", "1.x", 2, (T + "seating",), "main.tf:6", "toset(var.guests)", 'no longer has the key "b"'),
+    ("reports/for-each-over-unknown-ids", "1.x", 1, (), "main.tf:1", 'resource "terraform_data" "hive"', "elements of a set are its keys"),
+    ("reports/for-each-over-unknown-ids", "1.x", 3, (), "main.tf:1", 'resource "terraform_data" "hive"', "hive will be replaced"),
+    ("reports/for-each-refers-to-sibling", "1.x", 1, (), "main.tf:3", T + "chapter[each.value].id", "not real between instances"),
+    ("reports/for-over-module-instances", "1.x", 1, (), "main.tf:8", "module.team[shift].lead", "whole of module.team"),
+    ("reports/instances-have-no-order", "1.x", 2, (), "main.tf:4", T + "ticket[count.index - 1]", "before it evaluates anything"),
+    ("reports/module-depends-on-breaks-for-each", "1.x", 1, (), "main.tf:5", T + "licence", "module with depends_on"),
+    ("reports/module-depends-on-replaces", "1.x", 2, ("module.shop.terraform_data.lease",), "main.tf:12", "module.power", "meter will be updated"),
+    ("reports/module-instances-wait-for-each-other", "1.x", 1, ("waits", DARK + "dry", LIGHT + "wash"), "load/main.tf:4", T + "wash", "share one graph node"),
+    ("reports/mutual-references", "1.x", 1, (), "main.tf:6", T + "pump.id", "The loop is real"),
+    ("reports/rename-is-unordered", "1.x", 2, (T + "dock",), "main.tf:1", 'resource "terraform_data" "quay"', "under a new address"),
+    ("reports/replace-triggered-by-update", "1.x", 2, (T + "cover",), "main.tf:11", T + "piano", "even on an update in place"),
+    ("reports/target-leaves-output-stale", "1.x", 2, ("output.mixed",), "main.tf:18", T + "tower.output", "outside the target"),
+    ("reports/target-takes-all-dependency-instances", "1.x", 2, (T + "pot[0]",), "main.tf:12", T + "pot[count.index].output", "whole-block collateral"),
+    ("reports/targeted-destroy-takes-all-dependents", "1.x", 2, (T + "oar[0]",), "main.tf:11", T + "boat[count.index].id", "whole-block collateral"),
+    ("reports/targeted-destroy-takes-all-dependents", "1.x", 2, (T + "oar[1]",), "main.tf:11", T + "boat[count.index].id", "real data flow"),
+    ("reports/unknown-source-not-shown", "1.x", 2, ("module.bakery.terraform_data.card", "input"), "main.tf:10", T + "flour.output", "jsonencode() needs all"),
+]
+UNORDERED = [
+    ("reports/instances-have-no-order", 1, T + "ticket[1]", T + "ticket[0]", "no order among themselves"),
+    ("reports/rename-is-unordered", 2, T + "quay", T + "dock", "may exist at the same time"),
+    ("reports/module-instances-wait-for-each-other", 2, DARK + "wash", LIGHT + "dry", "Neither waits"),
+]
+# fmt: on
+
+
+@pytest.mark.parametrize(
+    ("case", "engine", "number", "question", "where", "expression", "words"),
+    [(case, engine, *rest) for case, engines, *rest in SURPRISES for engine in engines.split()],
+)
+def test_names_the_culprit_and_its_line(case, engine, number, question, where, expression, words):
+    explanation = replay(case, engine)[number - 1].explain(*question)
+    assert (place(explanation.culprit), explanation.culprit.expression) == (where, expression)
+    assert words in str(explanation)
+    assert where in str(explanation)
+    assert 1 + len(explanation.steps) + len(explanation.notes) <= 10
+
+
+@pytest.mark.parametrize(("case", "number", "a", "b", "words"), UNORDERED)
+def test_says_when_there_is_no_wait(case, number, a, b, words):
+    explanation = replay(case)[number - 1].explain("waits", a, b)
+    assert explanation.steps == ()
+    assert str(explanation).startswith(f"{a} does not wait for {b}.")
+    assert words in str(explanation)
+
+
+def test_every_recorded_failure_is_in_the_table():
+    asked = {
+        (case, engine, n) for case, engines, n, question, *_ in SURPRISES for engine in engines.split() if not question
+    }
+    failures = {
+        (f"{kind}/{path.stem}", engine, number)
+        for kind in ("lessons", "reports")
+        for path in (FOLDER / kind).glob("*.json")
+        for engine, recording in json.loads(path.read_text(encoding="utf-8"))["releases"].items()
+        for number, step in enumerate(recording["steps"], 1)
+        if step.get("plan_errors")
+    }
+    assert failures == asked
