@@ -80,6 +80,7 @@ def test_a_slip_in_an_option_is_named(write, options, words):
     ("files", "words"),
     [
         ({}, "There is no .tf file"),
+        ({"main.tf": "locals {\n  a = <<EOT \ntext\nEOT\n}\n"}, "heredoc .* not even a space"),
         (CLEAN | {"main.tf": CLEAN["main.tf"].encode("utf-16")}, "main.tf is saved as UTF-16"),
         (CLEAN | {"terraform.tfvars": "size = 2".encode("utf-16")}, "terraform.tfvars is saved as UTF-16"),
         (CLEAN | {"main.tf": CLEAN["main.tf"].replace("/site", "/sight")}, 'Did you mean "site"'),

@@ -32,6 +32,7 @@ def offered_mocks(config):
         ("count = length(data.aws_subnets.a.ids)", {"data.aws_subnets.a": {"ids": ["example"]}}),
         ("for_each = toset(data.aws_subnets.a.ids)", {"data.aws_subnets.a": {"ids": ["example"]}}),
         ("for_each = toset([data.aws_vpc.b.id])", {"data.aws_vpc.b": {"id": "example"}}),
+        ("count = length(data.aws_vpc.b.ranges[*].cidr)", {"data.aws_vpc.b": {"ranges": [{"cidr": "example"}]}}),
         ("for_each = data.aws_vpc.b.tags", {"data.aws_vpc.b": {"tags": {}}}),
         ("for_each = { for id in data.aws_subnets.a.ids : id => id }", {"data.aws_subnets.a": {"ids": []}}),
         ("count = data.aws_vpc.b.default ? 1 : 0", {"data.aws_vpc.b": {"default": True}}),

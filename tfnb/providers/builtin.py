@@ -27,6 +27,7 @@ from tfnb.providers.declare import STRING_MAP, computed, either, fixed, is_null,
 from tfnb.providers.generate import dashed, hex_digits
 from tfnb.providers.model import Planned, Request
 
+BUILT_IN = 'provider["terraform.io/builtin/terraform"]'
 _BACKENDS = (
     *("azurerm", "cloud", "consul", "cos", "gcs", "http", "inmem", "kubernetes", "local", "oci", "oss", "pg", "remote"),
     "s3",
@@ -154,3 +155,10 @@ class NullDataSource(Data):
 
 def _random_number(request: Request) -> str:
     return str(int(hex_digits(request, 16), 16) >> 1)
+
+
+def from_null_resource(old: ObjectValue) -> ObjectValue:
+    """The terraform_data that a moved block makes of a null_resource."""
+    triggers = unmark(old.entries["triggers"])
+    as_object = ObjectValue(triggers.entries) if isinstance(triggers, Mapping) else Null()
+    return ObjectValue({"id": old.entries["id"], "input": Null(), "output": Null(), "triggers_replace": as_object})

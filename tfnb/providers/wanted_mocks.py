@@ -32,7 +32,9 @@ def mock_advice(placeholder: Unknown, argument: str) -> str:
     mocks: dict[str, Any] = {}
     for origin in (first, *first.others):
         path = [without_keys(origin.address), *_attribute_path(origin), *origin.steps]
-        mocks = _with_example(mocks, path, _example(*origin.first_use or (argument, placeholder.type)))
+        operation, kind = origin.first_use or (argument, placeholder.type)
+        # After a splat, what was used is the list that the path already gives.
+        mocks = _with_example(mocks, path, _TEXT if None in origin.steps else _example(operation, kind))
     source = f"{argument} depends on {first.address}.{first.attribute}"
     if parse_address(first.address).type:
         cause = f"{source}. Terraform would get that from outside, which tfnb cannot. Say what it is"

@@ -90,6 +90,8 @@ def _in_expression(place: _Place, found: Token, expected: Collection[str]) -> _M
             return "Missing expression", "The text ends where a value is needed."
         if found.kind == "NEWLINE":
             return "Invalid expression", "The line ends where a value is needed. To go on below, use parentheses."
+        if found.text == "<":
+            return "Invalid expression", "A heredoc starts with <<EOT and a line break, with not even a space between."
         return "Invalid expression", f"A value is needed here, and {found.text} cannot start one."
     unanswered = 0
     for kind in kinds:
