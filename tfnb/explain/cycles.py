@@ -43,7 +43,7 @@ def explain_cycle(waits: Waits, loop: Loop, configuration: Configuration, option
     else:
         _tell_reality(story, waits, loop, configuration, options)
     if others := sorted(loop.members - {edge.source for edge in loop.edges}, key=natural_order):
-        story.notes.append(f"Terraform also lists {listed(others)}: longer loops run through there.")
+        story.notes.append(f"Longer loops also run through {listed(others)}.")
     return story
 
 

@@ -1,0 +1,67 @@
+"""Real Terraform accepts tfnb's fixes. In each case, the last step but one applies exactly what tfnb proposes."""
+
+import json
+
+import cases
+import pytest
+from explain.replay import FOLDER, replay
+
+# What to ask about (None for the error), and how the fix's title starts.
+FIXES = {
+    "unroll-for": (None, "Write out"),
+    "unroll-splat": (None, "Write out"),
+    "unroll-table": (None, "Write out"),
+    "unroll-json": (None, "Write out"),
+    "drop-depends-on-in-cycle": (None, "Drop"),
+    "depends-on-early-read": (None, "Add depends_on"),
+    "depends-on-between-modules": (None, "Add depends_on"),
+    "depends-on-unready-provider": ("data.aws_caller_identity.me", "Add depends_on"),
+    "depends-on-whole-block": (None, "Depend on all"),
+    "target-first-apply": (None, "Apply"),
+    "for-each-known-keys": (None, "Give for_each"),
+    "guard-zero-count": ("data.template_file.greeting", "Guard"),
+    "guard-literal-zero": ("data.template_file.greeting", "Guard"),
+    "module-depends-on-dropped": ("module.shop.terraform_data.lease", "Drop"),
+    "module-depends-on-narrowed": ("module.shop.terraform_data.lease", "Narrow"),
+    "moved-rename": ("terraform_data.dock[0]", "Add a moved"),
+    "moved-module": ("module.new", "Add a moved"),
+    "moved-count-to-for-each": ("terraform_data.stop[0]", "Add 2 moved"),
+    "shifted-index-to-for-each": ("terraform_data.stop[1]", "Use for_each"),
+    "read-through-local": ("data.template_file.permit", "Pass the value"),
+    "trigger-on-id": ("terraform_data.lock", "Trigger on"),
+    "argument-for-output": (None, "Use the argument"),
+}
+
+
+def test_every_case_is_listed():
+    assert {path.stem for path in (FOLDER / "fixes").glob("*.toml")} == FIXES.keys()
+
+
+@pytest.mark.parametrize("name", FIXES)
+def test_the_case_holds_the_fix_that_tfnb_makes(name):
+    address, title = FIXES[name]
+    case = cases.read(FOLDER / "fixes" / f"{name}.toml")
+    for engine in case.get("releases", ["1.x"]):
+        *_, symptom, fixed, _ = replay(f"fixes/{name}", engine)
+        (fix,) = [fix for fix in symptom.explain(*filter(None, [address])).fixes if fix.title.startswith(title)]
+        assert dict(fix.config.files) == fixed.files
+        assert fix.options.get("target") == case["steps"][-2].get("target")
+
+
+@pytest.mark.parametrize("name", FIXES)
+def test_terraform_has_the_symptom_before_the_fix_and_not_after(name):
+    address, _ = FIXES[name]
+    recording = json.loads((FOLDER / "fixes" / f"{name}.json").read_text(encoding="utf-8"))
+    for release in recording["releases"].values():
+        *_, symptom, fixed, settled = release["steps"]
+        assert bool(symptom.get("plan_errors")) == (address is None)
+        assert not any(step.get("plan_errors") or step.get("apply_errors") for step in (fixed, settled))
+        if address:
+            assert _actions(fixed, address) != _actions(symptom, address)
+        if name != "target-first-apply":
+            assert _actions(settled, "") == []
+
+
+def _actions(step, prefix):
+    changes = [change["actions"] for name, change in step["changes"].items() if name.startswith(prefix)]
+    return [actions for actions in changes if actions != ["no-op"]]
