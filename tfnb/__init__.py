@@ -6,18 +6,21 @@
 ['terraform_data.a[0]', 'terraform_data.a[1]']
 """
 
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from tfnb.api.compare import Comparison, Outcome, compare
-from tfnb.api.config import Config, load, parse
-from tfnb.api.explanation import Explanation, Fix, Step
-from tfnb.api.graph import Cycle, Edge, Expansion, Graph, Node
-from tfnb.api.plan import Change, Plan
-from tfnb.api.run import Event, Run
-from tfnb.api.state import Instance, State, load_state
 from tfnb.errors import Diagnostic, Error
-from tfnb.semantics import Semantics
-from tfnb.widgets import explore, step
+
+if TYPE_CHECKING:
+    from tfnb.api.compare import Comparison, Outcome, compare
+    from tfnb.api.config import Config, load, parse
+    from tfnb.api.explanation import Explanation, Fix, Step
+    from tfnb.api.graph import Cycle, Edge, Expansion, Graph, Node
+    from tfnb.api.plan import Change, Plan
+    from tfnb.api.run import Event, Run
+    from tfnb.api.state import Instance, State, load_state
+    from tfnb.semantics import Semantics
+    from tfnb.widgets import explore, step
 
 __all__ = [
     "Change",
@@ -47,6 +50,30 @@ __all__ = [
     "parse",
     "step",
 ]
+
+# Each name is imported from the first of these that has it, on first use, which keeps `import tfnb` instant.
+_HOMES = ("semantics", "api.config", "api.graph", "api.plan", "api.run", "api.state", "api.explanation", "api.compare")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'tfnb' has no attribute '{name}'")
+    homes = (import_module(f"tfnb.{home}") for home in (["widgets"] if name in ("explore", "step") else _HOMES))
+    globals()[name] = next(getattr(home, name) for home in homes if hasattr(home, name))
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__]
+
+
+def _explain_alone(failure: Error) -> Any:
+    from tfnb.api.explanation import of_error
+
+    return of_error(failure, None, None)
+
+
+Error._explain_alone = _explain_alone  # for an error that no step has told about its configuration
 
 
 def load_ipython_extension(shell: Any) -> None:

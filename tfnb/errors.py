@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -87,6 +87,8 @@ def _excerpt(span: Span) -> list[str]:
 class Error(Exception):
     """Bad input. Prints like Terraform's own diagnostics, and in a notebook without a traceback."""
 
+    _explain_alone: ClassVar[Callable[[Error], Any]]
+
     def __init__(self, *diagnostics: Diagnostic) -> None:
         super().__init__(*diagnostics)
         self.diagnostics = diagnostics
@@ -97,7 +99,7 @@ class Error(Exception):
 
     def explain(self) -> Any:
         """The chain of causes behind the first diagnostic, as a `tfnb.Explanation`."""
-        return self._explain() if self._explain else str(self)
+        return self._explain() if self._explain else Error._explain_alone(self)
 
     def __str__(self) -> str:
         return self._text() if self._text else "\n\n".join(map(str, self.diagnostics))

@@ -49,6 +49,10 @@ class Output:
     ephemeral: bool = False
 
 
+class Bracketed(str):
+    """A step of an attribute path that was written `["key"]`, not `.key`."""
+
+
 @dataclass(frozen=True, eq=False)
 class Lifecycle:
     create_before_destroy: bool | None = None  # None when it is not written

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tfnb.config import arguments as read
 from tfnb.config.declarations import conditions, depends_on, provider_reference, reject_reserved_blocks, repetition
-from tfnb.config.model import Lifecycle, Resource
+from tfnb.config.model import Bracketed, Lifecycle, Resource
 from tfnb.config.provisioners import read_provisioners
 from tfnb.config.report import Report
 from tfnb.config.shapes import FILE
@@ -90,7 +90,7 @@ def _ignored_path(entry: Expression, report: Report) -> tuple[str | int, ...]:
         key = step if isinstance(step, str) else step.key
         if not isinstance(key, str | int):
             raise error("Invalid index", "A key is a string or a whole number.", entry.span)
-        path.append(key)
+        path.append(Bracketed(key) if isinstance(key, str) and not isinstance(step, str) else key)
     return tuple(path)
 
 

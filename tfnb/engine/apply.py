@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
-from tfnb.addresses import Address, natural_order
+from tfnb.addresses import Address, natural_order, without_keys
 from tfnb.engine.applying import ApplyWalk
 from tfnb.engine.cells import DONE
 from tfnb.engine.named_values import NamedCell, OutputCell
@@ -42,7 +42,7 @@ def run_plan(
         tuple(events),
         tuple(sorted(skipped, key=natural_order)),
         (*work.failures, *work.walk.errors()),
-        tuple(distinct(work.walk.warnings)),
+        tuple(distinct([*work.walk.warnings, *_unused_durations(plan, durations)])),
         schedule.now,
         tuple(schedule.critical_path()),
         parallelism,
@@ -142,6 +142,16 @@ class _Operations:
             own = self.plan.options.catalog.resource(address.type, None).duration(value, operation.action)
             return 1.0 if own is None else own
         return 1.0
+
+
+def _unused_durations(plan: PlanRecord, durations: Mapping[str, float]) -> Iterator[Diagnostic]:
+    """An instance that is not in this plan is no slip, since one set of durations may serve many plans."""
+    blocks = {node.block for node in plan.blocks.waits.nodes.values() if node.block}
+    known = blocks | {block.split(".")[-2] for block in blocks}
+    for name in durations:
+        if without_keys(name).removesuffix(" (destroy)") not in known:
+            detail = f"No type or block is called that.{did_you_mean(name, sorted(known))}"
+            yield Diagnostic(f"The duration of {name} matches nothing", detail, severity="warning")
 
 
 def _names_of(operation: Operation) -> tuple[str, str, str]:

@@ -13,6 +13,7 @@ from tfnb.engine.cells import DONE, Cell
 from tfnb.engine.cloud import StoredCloud
 from tfnb.engine.conditions import check_conditions
 from tfnb.engine.diff import plan_update
+from tfnb.engine.order import stored_create_first
 from tfnb.engine.plan_record import PlanRecord
 from tfnb.engine.provisioners import evaluate_provisioners
 from tfnb.engine.reads import unknown_argument
@@ -54,6 +55,7 @@ class ApplyWalk(Walk):
         self.plan, self.planned = plan, plan.walk
         self.objects = dict(plan.prior.objects)
         self.cloud = StoredCloud(self.objects)
+        self._create_first = stored_create_first(plan.blocks, plan.prior, plan.changes.values())
 
     def set_time(self, seconds: float) -> None:
         if self.world.now != (now := self.plan.prior.clock + seconds):
@@ -108,7 +110,7 @@ class ApplyWalk(Walk):
     def keep(self, cell: InstanceCell, change: PlannedChange, value: ObjectValue) -> bool:
         """Stores a new object. It stays, whether or not its provisioners and postconditions then succeed."""
         resource = cell.owner.block.resource
-        stored = self.plan.configured.stored(change, cell.owner.block.address, value)
+        stored = self.plan.configured.stored(change, cell.owner.block.address, value, change.name in self._create_first)
         cell.value, cell.status = value, DONE
         provisioned = True
         if resource.provisioners and change.actions != UPDATE:

@@ -1,17 +1,14 @@
-"""What a plan must own up to: its guesses, and the addresses that it was given and could not find."""
+"""The guesses that a plan must own up to."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tfnb.addresses import Address
 from tfnb.config.model import Configuration
 from tfnb.engine.planning import PlanWalk
 from tfnb.engine.records import PlannedChange
 from tfnb.engine.resources import Block, InstanceCell
 from tfnb.engine.selection import Cells
-from tfnb.errors import Diagnostic, did_you_mean
-from tfnb.graphs.targeting import contains
 
 
 def gather_assumptions(configuration: Configuration, walk: PlanWalk, cells: Cells) -> tuple[str, ...]:
@@ -39,25 +36,3 @@ def _behind(block: Block, change: PlannedChange) -> Iterator[str]:
     yield from block.managed.assumptions("replace" if len(change.actions) == 2 else change.actions[0], change.changed)
     if block.resource.type == "terraform_data" and not block.walk.rules.modern_language:
         yield "Terraform has had terraform_data only since 1.4. It is simulated here as if it were older."
-
-
-def unmatched_addresses(walk: PlanWalk) -> Iterator[Diagnostic]:
-    """Terraform plans on in silence when a target or replace address matches nothing. tfnb plans on, and says so."""
-    options = walk.options
-    if not options.targets and not options.replace:
-        return
-    known = [cell.address for cell in walk.visited if isinstance(cell, InstanceCell)]
-    known += [item.address for item in walk.stored.values()]
-    for target in options.targets:
-        if not any(contains(target, address) for address in known):
-            yield _unmatched("target", target, known, walk)
-    for address in options.replace:
-        if address not in known:
-            yield _unmatched("replace address", address, known, walk)
-
-
-def _unmatched(what: str, address: Address, known: list[Address], walk: PlanWalk) -> Diagnostic:
-    modules = [node.module for node in walk.graph.waits.nodes.values() if node.module]
-    choices = {*map(str, known[:2000]), *dict(walk.graph.resources()), *modules} - {str(address)}
-    detail = f"No instance has that address.{did_you_mean(str(address), sorted(choices))}"
-    return Diagnostic(f"The {what} {address} matches nothing", detail, severity="warning")

@@ -36,11 +36,10 @@ class Configured:
     def instances(self, name: str) -> tuple[str, ...] | None:
         return self._instances_read.get(name, ()) if self.rules.per_instance else None
 
-    def stored(self, change: PlannedChange, block: str, value: ObjectValue) -> StoredObject:
+    def stored(self, change: PlannedChange, block: str, value: ObjectValue, first: bool) -> StoredObject:
         """The state entry for an object that is up to date with the configuration."""
         if change.address.mode != "managed":
             return StoredObject(change.address, value, change.provider)
-        first = block in self.graph.stored_create_first
         return StoredObject(
             change.address, value, change.provider, self.blocks(block), False, first, None, self.instances(change.name)
         )

@@ -12,6 +12,8 @@ from tfnb.addresses import Address, Key
 from tfnb.config.model import Removed
 from tfnb.errors import Diagnostic, Error, Span, error, refusal
 from tfnb.graphs.blocks import BlockGraph
+from tfnb.providers.builtin import BUILT_IN, from_null_resource
+from tfnb.providers.registry import COMPLETE_PROVIDERS
 from tfnb.state import Snapshot, StoredObject, object_name
 
 ANY = -1  # in a pattern, stands for whatever key is there
@@ -44,6 +46,8 @@ def apply_moves(graph: BlockGraph, state: Snapshot) -> tuple[Snapshot, dict[str,
 
 def _at_new_address(item: StoredObject, address: Address, renamed: dict[str, str]) -> StoredObject:
     edges = item.instance_dependencies and tuple(renamed.get(name, name) for name in item.instance_dependencies)
+    if address.type != item.address.type:
+        item = item._replace(value=from_null_resource(item.value), provider=BUILT_IN, loaded=None)
     return item._replace(address=address, instance_dependencies=edges)
 
 
@@ -99,7 +103,7 @@ def _moved(move: Move, first_at: dict[Address, Address]) -> dict[Address, Addres
         if _starts(at, move.source):
             there = _substituted(move, at)
             if _container(move.destination, there) not in occupied:
-                after[_same_type(address, _address(there), move.span)] = first_at[address]
+                after[_allowed(address, _address(there), move.span)] = first_at[address]
                 continue
         after[address] = first_at[address]
     return after
@@ -116,11 +120,16 @@ def _container(pattern: Steps, at: Steps) -> Steps:
     return _any_last_key(head) if pattern[-1][1] == ANY else head
 
 
-def _same_type(old: Address, new: Address, span: Span) -> Address:
-    if old.type != new.type:
-        detail = f"Only the provider knows whether a {old.type} can become a {new.type}, and how."
-        raise refusal("Moves between resource types are not simulated", detail, span)
-    return new
+def _allowed(old: Address, new: Address, span: Span) -> Address:
+    if old.type == new.type or (old.type, new.type) == ("null_resource", "terraform_data"):
+        return new
+    if new.type.partition("_")[0] in COMPLETE_PROVIDERS:
+        summary = (
+            "Unsupported source resource type" if new.type == "terraform_data" else "Unable to Move Resource State"
+        )
+        raise error(summary, f"The provider cannot turn a {old.type} into a {new.type}.", span)
+    detail = f"Only the provider knows whether a {old.type} can become a {new.type}, and how."
+    raise refusal("Moves between resource types are not simulated", detail, span)
 
 
 def check_moves(graph: BlockGraph, declared_instances: Iterable[Address]) -> None:

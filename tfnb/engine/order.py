@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from typing import Any
 
 from tfnb.engine.cells import Cell
@@ -12,9 +12,9 @@ from tfnb.engine.planning import PlanWalk
 from tfnb.engine.recorded_reads import order_by_reads
 from tfnb.engine.records import CREATE_THEN_DELETE, DELETE, PlannedChange
 from tfnb.graphs.blocks import BlockGraph
-from tfnb.graphs.destroy_order import order_deletes
+from tfnb.graphs.destroy_order import order_deletes, yield_across_providers
 from tfnb.graphs.model import Edge, Rule, Waits, destroy_name
-from tfnb.graphs.operations import Operation, order_by_references, unchanged_name
+from tfnb.graphs.operations import Operation, block_node, order_by_references, unchanged_name
 from tfnb.graphs.provider_lookup import find_stored_provider
 from tfnb.graphs.targeting import retarget
 from tfnb.state import Snapshot
@@ -56,6 +56,21 @@ def _has_conditions(graph: BlockGraph, block: str) -> bool:
     return bool(resource and (resource.lifecycle.preconditions or resource.lifecycle.postconditions))
 
 
+def stored_create_first(graph: BlockGraph, state: Snapshot, changes: Collection[PlannedChange]) -> Container[str]:
+    """At apply, create_before_destroy spreads afresh: by instance, and from every block, targeted or not."""
+    marked = [block_node(block) for block, resource in graph.resources() if resource.lifecycle.create_before_destroy]
+    if not marked:
+        return ()
+    forward = [(step, change) for step, change in operations(graph, state, changes) if not step.removes]
+    order = order_by_references(graph, graph.waits.nodes, [step for step, _ in forward])
+    own = [
+        step.name
+        for step, change in forward
+        if change.actions == CREATE_THEN_DELETE or block_node(step.block) in marked
+    ]
+    return order.upstream([*marked, *own])
+
+
 def order_changes(walk: PlanWalk, cells: Collection[Cell[Any]], forward: list[Operation]) -> Waits:
     """Creates, updates and reads, each after what it needs."""
     if walk.rules.per_instance:
@@ -79,6 +94,8 @@ def apply_graph(
     if deletes:
         _add_deletes(order, walk.graph, deletes)
         order_deletes(order, steps, remembered(state, changes, configured))
+        if not walk.options.destroy:
+            yield_across_providers(order, steps)
     if walk.options.targets and not walk.options.destroy and not walk.rules.per_instance:
         return retarget(order, steps, walk.options.targets)
     return order

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from tfnb.addresses import Address, natural_order
 from tfnb.config.model import Configuration
-from tfnb.engine.assumptions import gather_assumptions, unmatched_addresses
+from tfnb.engine.assumptions import gather_assumptions
 from tfnb.engine.cycles import cycle_diagnostics
 from tfnb.engine.dependencies import Configured
 from tfnb.engine.destroy import plan_destroy
@@ -21,9 +21,10 @@ from tfnb.engine.records import NO_OP, NoStoredResult, Options, PlannedChange
 from tfnb.engine.refresh import refresh
 from tfnb.engine.resources import InstanceCell
 from tfnb.engine.selection import Cells, selected_cells
-from tfnb.engine.validate import validate
+from tfnb.engine.validate import raise_any, validate
 from tfnb.engine.walk import distinct
-from tfnb.errors import Diagnostic, Error, error
+from tfnb.engine.warnings import never_applied, unmatched_addresses
+from tfnb.errors import Diagnostic, error
 from tfnb.graphs.blocks import BlockGraph, with_orphans
 from tfnb.graphs.provider_lookup import find_stored_provider
 from tfnb.graphs.targeting import Selection, contains, select
@@ -33,44 +34,49 @@ from tfnb.state import Snapshot, StoredObject
 
 
 def make_plan(configuration: Configuration, options: Options) -> PlanRecord:
+    if options.destroy and options.replace:
+        raise error("Unsupported plan mode", "A destroy plan replaces nothing. Pass destroy or replace, not both.")
     walk = walk_for_plan(configuration, options)
     cells = selected_cells(walk)
     configured = Configured(walk.graph, cells)
     changes = _changes(walk, cells)
-    taken: dict[str, str | None] = {}
     if not options.destroy:
         _enforce_prevent_destroy(walk.graph, changes)
     walk.raise_errors(cells)
-    prior = _refreshed_state(walk, changes, configured)
-    if options.destroy:
-        prior = replace(prior, outputs=refreshed_outputs(walk, cells))
-        changes, taken = plan_destroy(prior, options.targets, configured)
-        _enforce_prevent_destroy(walk.graph, changes)
     if not options.targets:
         check_moves(walk.graph, (cell.address for cell in cells if isinstance(cell, InstanceCell)))
-    refreshed_first = options.destroy and options.refresh  # that refresh has already made the moves
-    for change in changes.values() if walk.moved_from and not refreshed_first else ():
-        if old := walk.moved_from.get(str(change.address)):
-            change.previous_address = str(old)
-    plan = PlanRecord(
-        configuration,
-        options,
-        walk.graph,
-        walk,
-        prior,
-        {name: changes[name] for name in sorted(changes, key=natural_order)},
-        destroy_outputs(prior, bool(options.targets)) if options.destroy else plan_outputs(walk, cells),
-        gather_assumptions(configuration, walk, cells),
-        tuple(distinct([*configuration.warnings, *walk.warnings, *unmatched_addresses(walk)])),
-        partial(apply_graph, walk, cells, prior, changes.values(), configured),
-        cells,
-        configured,
-        taken,
-    )
+    prior = _refreshed_state(walk, changes, configured)
+    destroyed_with: dict[str, str | None] = {}
+    if options.destroy:
+        prior = replace(prior, outputs=refreshed_outputs(walk, cells))
+        changes, destroyed_with = plan_destroy(prior, options.targets, configured)
+        _enforce_prevent_destroy(walk.graph, changes)
+    _note_moves(walk, changes)
+    order = cache(partial(apply_graph, walk, cells, prior, changes.values(), configured))
     # Only the edges of deletes can close a loop that the walk did not meet.
-    if any("delete" in change.actions for change in changes.values()) and (cycles := cycle_diagnostics(plan.order)):
-        raise Error(*cycles)
-    return plan
+    if any({"delete", "forget"} & {*change.actions} for change in changes.values()):
+        raise_any(cycle_diagnostics(order()))
+    warnings = [
+        *configuration.warnings,
+        *walk.warnings,
+        *unmatched_addresses(walk),
+        *never_applied(walk, changes, order),
+    ]
+    return PlanRecord(
+        configuration=configuration,
+        options=options,
+        blocks=walk.graph,
+        walk=walk,
+        prior=prior,
+        changes={name: changes[name] for name in sorted(changes, key=natural_order)},
+        outputs=destroy_outputs(prior, bool(options.targets)) if options.destroy else plan_outputs(walk, cells),
+        assumptions=gather_assumptions(configuration, walk, cells),
+        warnings=tuple(distinct(warnings)),
+        build_order=order,
+        cells=cells,
+        configured=configured,
+        destroyed_with=destroyed_with,
+    )
 
 
 def walk_for_plan(configuration: Configuration, options: Options) -> PlanWalk:
@@ -137,6 +143,13 @@ def _changes(walk: PlanWalk, cells: Cells) -> dict[str, PlannedChange]:
     return {change.name: change for change in (*planned, *orphans) if change}
 
 
+def _note_moves(walk: PlanWalk, changes: dict[str, PlannedChange]) -> None:
+    refreshed_first = walk.options.destroy and walk.options.refresh  # that refresh has already made the moves
+    for change in changes.values() if walk.moved_from and not refreshed_first else ():
+        if old := walk.moved_from.get(str(change.address)):
+            change.previous_address = str(old)
+
+
 def _refreshed_state(walk: PlanWalk, changes: dict[str, PlannedChange], configured: Configured) -> Snapshot:
     """What planning alone changes in the state: data source results, dependency lists and create_before_destroy."""
     objects = dict(_kept_objects(walk))
@@ -169,5 +182,4 @@ def _enforce_prevent_destroy(graph: BlockGraph, changes: dict[str, PlannedChange
         for name, change in (changes.items() if protected else ())
         if "delete" in change.actions and not change.deposed and change.address.block in protected
     ]
-    if refused:
-        raise Error(*distinct(refused))
+    raise_any(distinct(refused))

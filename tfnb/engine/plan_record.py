@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tfnb.config.model import Configuration
@@ -43,7 +42,7 @@ class PlanRecord:
     configured: Configured
     destroyed_with: dict[str, str | None]  # in a destroy plan: each instance, and the dependency that took it along
 
-    @cached_property
+    @property
     def order(self) -> Waits:
-        """The apply graph."""
+        """The apply graph, built on first use."""
         return self.build_order()

@@ -30,7 +30,7 @@ _valid: WeakKeyDictionary[BlockGraph, bool] = WeakKeyDictionary()
 
 
 def reject_bad_structure(configuration: Configuration, rules: Semantics) -> None:
-    _raise_any(check_structure(configuration, rules))
+    raise_any(check_structure(configuration, rules))
 
 
 def block_graph(configuration: Configuration, rules: Semantics) -> BlockGraph:
@@ -40,7 +40,7 @@ def block_graph(configuration: Configuration, rules: Semantics) -> BlockGraph:
         reject_bad_structure(configuration, rules)
         graph = build_block_graph(configuration.root, rules)
         if rules.per_instance or not cycle_diagnostics(graph.waits):
-            _raise_any(check_references(configuration, rules))
+            raise_any(check_references(configuration, rules))
         known[rules] = graph
     return known[rules]
 
@@ -51,18 +51,18 @@ def validate(configuration: Configuration, options: Options) -> BlockGraph:
     if graph in _valid and not catalog.has_schemas:
         return graph
     if not rules.per_instance:
-        _raise_any(cycle_diagnostics(graph.waits))
+        raise_any(cycle_diagnostics(graph.waits))
     variables = {name: _unknown(variable) for name, variable in configuration.root.variables.items()}
     walk = ValidateWalk(graph, Options(rules, catalog, variables=variables), World(rules, configuration.files))
     walk.run(graph.waits.nodes)
     walk.raise_errors()
-    _raise_any(list(_misspelt_attributes(walk)))
+    raise_any(list(_misspelt_attributes(walk)))
     if not catalog.has_schemas:
         _valid[graph] = True
     return graph
 
 
-def _raise_any(diagnostics: list[Diagnostic]) -> None:
+def raise_any(diagnostics: list[Diagnostic]) -> None:
     if errors := [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]:
         raise Error(*errors)
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import filterfalse
+from functools import cached_property, reduce
+from itertools import compress, filterfalse
+from operator import or_
 from typing import NamedTuple
 
 from tfnb import dag
@@ -70,18 +71,26 @@ class BlockGraph:
     def dependencies(self, block: str) -> tuple[str, ...]:
         """Every resource and data block upstream of this one: the list that state keeps."""
         if block not in self._dependencies:
-            upstream = {self.waits.nodes[address].block for address in self.assumed.upstream([block])}
-            self._dependencies[block] = tuple(sorted(upstream - {"", block}))
+            blocks, bits = self._upstream_bits
+            upstream = compress(blocks, map(int, reversed(f"{bits[block]:b}")))
+            self._dependencies[block] = tuple(other for other in upstream if other != block)
         return self._dependencies[block]
+
+    @cached_property
+    def _upstream_bits(self) -> tuple[list[str], dict[str, int]]:
+        """All blocks in order, and for each node a bit for every one upstream. A search from each would be slow."""
+        nodes = self.waits.nodes
+        blocks = sorted({node.block for node in nodes.values() if node.block})
+        own, bits = {block: 1 << index for index, block in enumerate(blocks)}, dict.fromkeys(nodes, 0)
+        for address in self.walk_order:
+            bits[address] = reduce(
+                or_, map(bits.__getitem__, self.assumed.targets(address)), own.get(nodes[address].block, 0)
+            )
+        return blocks, bits
 
     @cached_property
     def create_first(self) -> dict[str, str | None]:
         """create_before_destroy spreads upstream. Each node that it reaches, and the node that it came from."""
-        return self._spread(self.waits.nodes)
-
-    @cached_property
-    def stored_create_first(self) -> Container[str]:
-        """What apply writes to the state, which spreads from every block, targeted or not."""
         return self._spread(self.waits.nodes)
 
     def spread_within(self, kept: Container[str]) -> BlockGraph:

@@ -80,6 +80,27 @@ def _order_replacements(order: Waits, deletes: list[Operation], changes: list[Op
             order.connect(Edge(change.name, delete.name, Rule.REPLACEMENT, change.span))
 
 
+def yield_across_providers(order: Waits, operations: list[Operation]) -> None:
+    """An edge to another provider's delete gives way, if keeping it would make a cycle."""
+    providers = {operation.name: operation.provider for operation in operations}
+    if len(set(providers.values())) < 2:
+        return
+    while crossing := [edge for loop in order.loops for edge in _crossing(loop.edges, providers)[:1]]:
+        for edge in crossing:
+            order.edges_from[edge.source].remove(edge)
+        del order.loops
+
+
+def _crossing(loop: tuple[Edge, ...], providers: dict[str, str]) -> list[Edge]:
+    leaving = [edge for edge in loop if edge.source in providers]
+    return [
+        edge
+        for edge, following in zip(leaving, [*leaving[1:], *leaving[:1]], strict=True)
+        if edge.rule in (Rule.DEPENDENT_DESTROYED_FIRST, Rule.CHANGE_AFTER_DESTROY)
+        and providers[edge.source] != providers[following.source]
+    ]
+
+
 class _Linker:
     """Makes operations wait for those of related instances, in one direction, with a junction for each name."""
 
