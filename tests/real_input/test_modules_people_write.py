@@ -1,6 +1,7 @@
 """Habits of large public modules, each cut down to a few lines."""
 
 import ast
+import json
 import re
 
 import pytest
@@ -106,6 +107,32 @@ def test_a_possible_cycle_through_a_black_box_stops_nothing():
     assert config.plan(state=state).is_empty
     run = config.plan(state=state, destroy=True).apply()
     assert [event.address for event in run.events] == ["terraform_data.b", "terraform_data.a"]
+
+
+QUEUE = {
+    "attributes": {name: {"type": "string", "computed": True} for name in ("id", "arn")},
+    "block_types": {
+        "timeouts": {"nesting_mode": "single", "block": {}},
+        "redrive": {"nesting_mode": "list", "block": {"attributes": {"to": {"type": "string", "optional": True}}}},
+    },
+}
+SCHEMAS = {"provider_schemas": {"example.com/a/acme": {"resource_schemas": {"acme_queue": {"block": QUEUE}}}}}
+
+
+@pytest.mark.parametrize("schemas", [None, SCHEMAS])
+def test_a_state_that_went_through_a_file_plans_nothing(write, schemas):
+    config = tfnb.parse("""
+        resource "acme_queue" "failed" {}
+        resource "acme_queue" "jobs" {
+          dynamic "redrive" {
+            for_each = acme_queue.failed.arn == null ? [] : [true]
+            content { to = acme_queue.failed.arn }
+          }
+        }
+        output "whole" { value = acme_queue.failed }
+    """)
+    folder = write({"a.tfstate": json.dumps(config.plan(schemas=schemas).apply().state.to_json())})
+    assert config.plan(schemas=schemas, state=tfnb.load_state(folder / "a.tfstate")).is_empty
 
 
 def test_an_empty_list_keeps_its_element_type_as_a_set():

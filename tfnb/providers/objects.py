@@ -18,7 +18,7 @@ from tfnb.lang.values import (
     mark,
     unmark,
 )
-from tfnb.providers.unlisted import Unlisted, opened
+from tfnb.providers.unlisted import Unlisted, opened, revived
 
 
 def completed(entries: dict[str, Value], schema: Schema, rest: Unlisted) -> dict[str, Value]:
@@ -37,6 +37,8 @@ def completed(entries: dict[str, Value], schema: Schema, rest: Unlisted) -> dict
     for name, nested in schema.blocks.items():
         if name in entries:
             entries[name] = _completed_blocks(entries[name], nested, rest, name)
+        elif nested.nesting == "single":
+            entries[name] = Null(schema.types[name])
     return entries
 
 
@@ -74,7 +76,7 @@ def retyped(stored: ObjectValue, schema: Schema, address: str) -> dict[str, Valu
     entries = dict(stored.entries) if schema.open else {}
     for name, wanted in schema.types.items():
         field = schema.attributes.get(name)
-        value = stored.entries.get(name, Null(wanted))
+        value = revived(stored.entries.get(name, Null(wanted)), address, name)
         try:
             value = convert(value, wanted)
         except ConversionError as problem:

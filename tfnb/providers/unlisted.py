@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 
 from tfnb.lang.types import DYNAMIC, Type
 from tfnb.lang.values import ObjectValue, Origin, Sensitive, TupleValue, Unknown, Value
+
+_IDENTITIES = ("id", "arn")  # whatever was found or made has these, and modules often compare one with null
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,11 +26,18 @@ class Unlisted:
         if self.token is None:
             return Unknown(type, origin)
         text = f"{self.address}.{origin.attribute}{self.token and '#'}{self.token}"
-        # Whatever was found or made has an identity, and modules often ask whether they were given one.
-        return Unknown(type, origin, text, not_null=self.arguments is not None and origin.attribute in ("id", "arn"))
+        return Unknown(type, origin, text, not_null=self.arguments is not None and origin.attribute in _IDENTITIES)
 
     def inside(self, step: str) -> Unlisted:
         return replace(self, path=f"{self.path}{step}.")
+
+
+def revived(value: Value, address: str, name: str) -> Value:
+    """A state file keeps only a placeholder's text. An attribute's own placeholder gets back the rest."""
+    if not isinstance(value, Unknown) or value.placeholder is None or value.origin:
+        return value
+    own = re.fullmatch(rf"\w[^()]*\.{re.escape(name)}#\w+", value.placeholder)  # it may have moved since
+    return Unknown(value.type, Origin(address, name), value.placeholder, name in _IDENTITIES) if own else value
 
 
 def opened(entries: dict[str, Value], unlisted: Unlisted) -> ObjectValue:
