@@ -114,6 +114,7 @@ output "link" { value = terraform_data.link.id }
         "[for k in var.keys : module.m[k].gate]",
         '[module.m[("x")].gate, module.m[("y")].gate]',
         "[for m in module.m : m.gate]",
+        "values(module.m)[*].gate",
     ],
 )
 def test_a_computed_module_key_is_no_cycle(gates):

@@ -82,6 +82,7 @@ class CallInstances(Lazy):
     """A counted module call, as an expression sees it."""
 
     __slots__ = ("owner",)
+    nested = True
 
     def __init__(self, owner: CallCell) -> None:
         self.owner = owner

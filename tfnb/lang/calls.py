@@ -79,12 +79,32 @@ def _on_lazy(node: Call, name: str, source: Lazy, rest: list[Value], scope: Scop
             return len(keys)
         case "keys", [] if not isinstance(keys, range):
             return TupleValue(tuple(sorted(keys)))
+        case "values", [] if source.nested and not isinstance(keys, range):
+            return _Values(source)
         case "element", [index] if type(index) is int and index >= 0 and isinstance(keys, range) and keys:
             return source.element(index % len(keys))
         case "lookup", [str(key), *_] if not isinstance(keys, range):
             found = {key: force(source.element(key))} if key in keys else {}
             return _library()(node, [ObjectValue(found), *rest], scope)
     return None
+
+
+class _Values(Lazy):
+    """`values(module.m)`, so that a splat over it reads only the output that it names."""
+
+    nested = True
+
+    def __init__(self, source: Lazy) -> None:
+        self.source, self.names = source, list(source.keys())
+
+    def keys(self) -> range:
+        return range(len(self.names))
+
+    def element(self, key: int | str) -> Value | Lazy:
+        return self.source.element(self.names[int(key)])
+
+    def whole(self) -> Value:
+        return TupleValue(tuple(force(self.source.element(name)) for name in self.names))
 
 
 def _special(node: Call, name: str, scope: Scope, evaluate: EvaluateLazily) -> Value:

@@ -228,8 +228,7 @@ class _LazySplat(Lazy):
         return self.each(self.source.element(key))
 
     def whole(self) -> Value:
-        whole = self.source.whole()
-        if isinstance(whole, TupleValue):
+        if not self.source.nested and isinstance(whole := self.source.whole(), TupleValue):
             return TupleValue(tuple([force(self.each(item)) for item in whole.items]))
         return TupleValue(tuple([force(self.element(key)) for key in self.keys()]))
 

@@ -21,6 +21,7 @@ class Lazy:  # not an ABC, which would slow the isinstance test that every value
     """
 
     __slots__ = ()
+    nested = False  # its elements are lazy too, so going through them one by one reads less than `whole`
 
     @abstractmethod
     def keys(self) -> range | Collection[str]:
