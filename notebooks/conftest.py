@@ -9,6 +9,7 @@ from typing import Any
 GEOMETRY = {
     r"data:image/svg\+xml;base64,[A-Za-z0-9+/=]+": "PICTURE",
     r"min-width:\d+px": "min-width",
+    r">[←↑]<": ">ARROW<",  # a graph that comes out too wide is turned, and its legend with it
     r"<div[^>]*>Scroll sideways for the rest\.</div>": "",
 }
 WIDGET = "application/vnd.jupyter.widget-view+json"

@@ -10,7 +10,7 @@ def loses_only(site: str) -> Goal:
                 return f"The plan would create {address}, a new and empty freezer."
             held = change.before.get("triggers_replace")
             if held == site and change.actions != ["delete"]:
-                return f"{address} holds the {site} freezer, which should simply be destroyed."
+                return f"The plan would reuse {address}, the {site} freezer's address, for another site."
             if held != site and "delete" in change.actions:
                 return f"The plan would thaw the {held} freezer, {address}."
         left = [each.attributes.get("triggers_replace") for each in attempt.run.state.instances]
@@ -34,7 +34,7 @@ exercise = Exercise(
         .after_apply(variables={"sites": ["coast"]})
         .called("Taking ridge off the list later destroys only its freezer"),
     ],
-    hint="Key the freezers by site. The state has ridge at freezer[1] and coast at freezer[2]: say where each has gone.",
+    hint="Key the freezers by site. The state has ridge at freezer[1] and coast at freezer[2]: say where each went.",
     solution="""
         variable "sites" {
           default = ["ridge", "coast"]

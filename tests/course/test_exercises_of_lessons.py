@@ -1,4 +1,4 @@
-"""Each lesson's exercise rejects its starting point and its cheats, and accepts its solution and other right answers."""
+"""Each lesson's exercise rejects its start and its cheats, and accepts its solution and other right answers."""
 
 import html
 import re

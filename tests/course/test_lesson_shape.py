@@ -40,6 +40,15 @@ def test_names_cases_that_are_recorded(lesson):
     assert [name for name in named for kind in ("toml", "json") if not (CASES / f"{name}.{kind}").exists()] == []
 
 
+@pytest.mark.parametrize("lesson", [lessons.LESSONS[0], *lessons.LESSONS[6:]], ids=lessons.number)
+def test_terraform_ran_the_very_text_that_is_shown(lesson):
+    """Lessons 2 to 6 are left out: some of their cases adapt the text to providers that can be run offline."""
+    notebook = lessons.read(lesson)
+    recorded = "".join((CASES / f"{name}.toml").read_text(encoding="utf-8") for name in notebook.metadata.tfnb.cases)
+    shown = [cell.source.partition("\n")[2] for cell in notebook.cells if cell.source.startswith("%%tf")]
+    assert [text for text in [*shown, *lessons.exercise(lesson).solution.values()] if text not in recorded] == []
+
+
 @each_lesson
 def test_links_only_reports_that_its_cases_give(lesson):
     cases = [(CASES / f"{name}.toml").read_text(encoding="utf-8") for name in lessons.read(lesson).metadata.tfnb.cases]

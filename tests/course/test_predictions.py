@@ -42,9 +42,10 @@ def test_an_untaken_arm_closes_the_loop_in_terraform_only():
     assert len(library.plan(variables=unlocked, engine="per-instance").changes) == 3
 
 
-def test_the_offered_fix_shifts_the_cameras():
+def test_keys_by_position_shift_the_cameras():
     second_try = why_it_fails(config(12, "observatory")).fixes[0].config
-    assert next_actions(why_it_fails(second_try).fixes[0].config, telescopes=["south"]) == {
+    third_try = tfnb.parse({**second_try.files, **lessons.files(lessons.LESSONS[11], "third_try")})
+    assert next_actions(third_try, telescopes=["south"]) == {
         'module.dome.terraform_data.mount["north"]': ["delete"],
         'camera["0"]': ["update"],
         'camera["1"]': ["delete"],

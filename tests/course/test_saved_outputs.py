@@ -12,11 +12,15 @@ from course import lessons
 
 LESSON = "08-module-depends-on.ipynb"
 
-# Runs as each kernel starts. The lesson is about reads that depends_on puts off while a change is pending.
+# The lesson is about reads that depends_on puts off only while a change is pending.
 CHANGED_RULE = """
-import tfnb.semantics
-presets = tfnb.semantics.PRESETS
-object.__setattr__(presets["1.x"], "depends_on_defers", "always")
+from tfnb.semantics import PRESETS
+object.__setattr__(PRESETS["1.x"], "depends_on_defers", "always")
+"""
+# Graphs are turned, and pictures have to scroll.
+OTHER_GEOMETRY = """
+from tfnb.display import theme
+theme.PAGE_WIDTH, theme.CHARACTER_WIDTH = 100, 0.7
 """
 
 
@@ -39,21 +43,26 @@ def refresh(folder, *arguments):
     return python(lessons.ROOT / "tools" / "refresh_lessons.py", *arguments, folder=folder)
 
 
-def test_a_changed_rule_fails_a_lesson(copy):
-    startup = copy.parent / "ipython" / "profile_default" / "startup"
+def in_every_kernel(folder, code):
+    startup = folder.parent / "ipython" / "profile_default" / "startup"
     startup.mkdir(parents=True)
-    (startup / "rule.py").write_text(CHANGED_RULE)
+    (startup / "change.py").write_text(code)
+
+
+def test_a_changed_rule_fails_a_lesson(copy):
+    in_every_kernel(copy, CHANGED_RULE)
     result = nbval(copy, LESSON)
     assert result.returncode == pytest.ExitCode.TESTS_FAILED
-    assert "museum.plan(state=built.state)" in result.stdout  # the second plan is no longer empty
+    assert "museum.plan(state=built.state)\n" in result.stdout  # the second plan is no longer empty
     assert "Cell outputs differ" in result.stdout
 
 
 def test_other_geometry_passes(copy):
-    text, pictures = re.subn(r"base64,[A-Za-z0-9+/=]+", "base64,AAAA", (copy / LESSON).read_text(encoding="utf-8"))
-    (copy / LESSON).write_text(re.sub(r"min-width:\d+px", "min-width:1px", text), encoding="utf-8")
+    in_every_kernel(copy, OTHER_GEOMETRY)
+    assert refresh(copy, LESSON).stdout == f"{LESSON}: refreshed\n"
+    assert "Scroll sideways" in (copy / LESSON).read_text(encoding="utf-8")
+    shutil.rmtree(copy.parent / "ipython")
     result = nbval(copy, LESSON)
-    assert pictures
     assert result.returncode == pytest.ExitCode.OK, result.stdout
 
 

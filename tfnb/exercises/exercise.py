@@ -120,8 +120,10 @@ class Verdict(Shown):
 def _row(result: Result) -> str:
     symbol, tone = _MARKS[result.status]
     head = f"{html.coloured(symbol, tone, bold=True)} {html.escape(result.goal)}"
-    problem = html.muted(result.problem) if result.status == "not checked" else html.code(result.problem)
-    return html.callout(head + (html.line(problem) if result.problem else ""), tone)
+    if result.status != "not met":
+        return html.callout(head + html.note(result.problem), tone)
+    problem = html.tag("span", html.escape(result.problem), f"{html.MONO};overflow-wrap:break-word")
+    return html.callout(head + html.line(problem), tone)
 
 
 def _judge(goal: Goal, attempt: Attempt, failures: set[str]) -> Result:
