@@ -69,6 +69,7 @@ def test_every_output_is_compared_and_run_all_gets_to_the_end(path):
         fails = any(output.output_type == "error" for output in cell.get("outputs", ()))
         assert cell.metadata.get("tags", []) == ["raises-exception"] * fails
         assert "NBVAL" not in cell.source
+        assert cell.get("execution_count", 0) is not None  # nbval does not compare a cell that was never run
 
 
 @each_notebook

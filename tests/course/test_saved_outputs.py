@@ -53,7 +53,7 @@ def test_a_changed_rule_fails_a_lesson(copy):
     in_every_kernel(copy, CHANGED_RULE)
     result = nbval(copy, LESSON)
     assert result.returncode == pytest.ExitCode.TESTS_FAILED
-    assert "museum.plan(state=built.state)\n" in result.stdout  # the second plan is no longer empty
+    assert result.stdout.startswith("....")  # the cells before the first plan still pass
     assert "Cell outputs differ" in result.stdout
 
 
