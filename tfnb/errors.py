@@ -104,6 +104,9 @@ class Error(Exception):
     def __str__(self) -> str:
         return self._text() if self._text else "\n\n".join(map(str, self.diagnostics))
 
+    def __repr__(self) -> str:
+        return str(self)
+
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
         return self._bundle() if self._bundle else {"text/plain": str(self)}
 

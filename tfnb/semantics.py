@@ -9,7 +9,7 @@ from typing import Literal, get_args, get_type_hints
 from tfnb.errors import did_you_mean, error
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Semantics:
     """A set of named rules. The defaults are Terraform 1.15.5; switch one with `dataclasses.replace`."""
 
@@ -84,6 +84,10 @@ class Semantics:
     @property
     def per_instance(self) -> bool:
         return self.dependencies_from == "recorded reads"
+
+    def __repr__(self) -> str:
+        heading = f"Semantics: {self.name}" + (" (hypothetical)" if self.hypothetical else "")
+        return "\n".join([heading, *(f"  {rule.name} = {getattr(self, rule.name)!r}" for rule in fields(self))])
 
     def _switched(self, base: Semantics) -> list[str]:
         rules = (rule.name for rule in fields(self))

@@ -163,6 +163,7 @@ def test_a_real_cycle_is_an_ordered_path_of_instances():
     with pytest.raises(tfnb.Error) as raised:
         config.plan(engine=ENGINE)
     assert short([raised.value.diagnostics[0].summary]) == ["Cycle: a[0], a[1], a[2]"]
+    assert raised.value.diagnostics[0].range.text == "terraform_data.a[(count.index + 1) % 3].id"
     assert short(config.graph(engine=ENGINE).cycles[0].path) == ["a[0]", "a[1]", "a[2]"]
 
 

@@ -24,10 +24,13 @@ def cycle_diagnostics(graph: Waits) -> list[Diagnostic]:
 
 def instance_cycle(cells: list[Cell[Any]]) -> Error:
     """An unfinished cell was entered again. Each of these was reading the next, and the last the first."""
-    graph = Waits(cells[0].module.walk.rules, "instances")
+    blocks = cells[0].module.walk.graph
+    graph = Waits(blocks.waits.rules, "instances")
     for cell in cells:
         graph.add(cell_node(cell))
-    edges = tuple(Edge(a.name, b.name, Rule.READ, a.reads.get(b)) for a, b in pairwise([*cells, cells[0]]))
+    edges = tuple(
+        Edge(a.name, b.name, Rule.READ, blocks.as_written(a.reads.get(b))) for a, b in pairwise([*cells, cells[0]])
+    )
     for edge in edges:
         graph.edges_from[edge.source].append(edge)
     return Error(_diagnostic(graph, Loop(frozenset(graph.nodes), edges), graph.nodes))

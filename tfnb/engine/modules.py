@@ -10,7 +10,7 @@ from tfnb.config.model import ModuleCall
 from tfnb.engine.cells import Cell, Junction
 from tfnb.engine.expand import Repetition
 from tfnb.engine.named_values import LocalCell, OutputCell, VariableCell
-from tfnb.engine.resources import ResourceCell, gather
+from tfnb.engine.resources import Referenced, ResourceCell, gather
 from tfnb.errors import Span
 from tfnb.lang.evaluate import force
 from tfnb.lang.scope import Lazy
@@ -78,41 +78,44 @@ class BlackBoxCell(Cell["BlackBoxCell"]):
         return self.module.walk.options.catalog.module_outputs(self.name + key_suffix(key))
 
 
-class CallInstances(Lazy):
+class CallInstances(Referenced):
     """A counted module call, as an expression sees it."""
 
     __slots__ = ("owner",)
     nested = True
 
     def __init__(self, owner: CallCell) -> None:
+        super().__init__(owner.module)
         self.owner = owner
 
     def keys(self) -> range | Collection[str]:
         return cast("range | Collection[str]", self.owner.value.keys)
 
     def element(self, key: int | str) -> Value | Lazy:
+        self.cells.where = self.where
         return self.owner.outputs(key)
 
     def whole(self) -> Value:
-        return self.owner.module.read(self.owner.module.cell(AllCallInstances, self.owner.call))
+        return self.read(self.owner.module.cell(AllCallInstances, self.owner.call))
 
 
-class Outputs(Lazy):
+class Outputs(Referenced):
     """One module instance, as an expression sees it."""
 
     __slots__ = ("module",)
 
     def __init__(self, module: ModuleInstance) -> None:
+        super().__init__(module)
         self.module = module
 
     def keys(self) -> Collection[str]:
         return self.module.walk.output_names(self.module.declared)
 
     def element(self, key: int | str) -> Value | Lazy:
-        return self.module.read(self.module.cell(OutputCell, self.module.declared.outputs[str(key)]))
+        return self.read(self.module.cell(OutputCell, self.module.declared.outputs[str(key)]))
 
     def whole(self) -> Value:
-        return self.module.read(self.module.cell(AllOutputs, self.module.call))
+        return self.read(self.module.cell(AllOutputs, self.module.call))
 
 
 class _CallJunction(Junction[Value]):

@@ -74,7 +74,7 @@ def stored_create_first(graph: BlockGraph, state: Snapshot, changes: Collection[
 def order_changes(walk: PlanWalk, cells: Collection[Cell[Any]], forward: list[Operation]) -> Waits:
     """Creates, updates and reads, each after what it needs."""
     if walk.rules.per_instance:
-        return order_by_reads(walk.rules, cells, forward)
+        return order_by_reads(walk.graph, cells, forward)
     return order_by_references(walk.graph, walk.selection.nodes, forward)
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from tfnb.engine.named_values import OutputCell
 from tfnb.engine.planning import PlanWalk
-from tfnb.engine.records import CREATE, DELETE, NO_OP, UPDATE, OutputChange
+from tfnb.engine.records import CREATE, DELETE, NO_OP, UPDATE, OutputChange, PlannedChange
 from tfnb.engine.selection import Cells
 from tfnb.lang.equality import same
 from tfnb.lang.scope import force
@@ -12,9 +14,15 @@ from tfnb.lang.values import Null, Sensitive, Value, first_unknown, unmark
 from tfnb.state import Snapshot
 
 
-def destroy_outputs(state: Snapshot, targeted: bool) -> dict[str, OutputChange]:
-    """A targeted destroy leaves every output as it is."""
-    return {} if targeted else {name: _change(value, None) for name, value in sorted(state.outputs.items())}
+def destroy_outputs(walk: PlanWalk, state: Snapshot, changes: Iterable[PlannedChange]) -> dict[str, OutputChange]:
+    """A targeted destroy leaves outputs as they are, unless it follows the configuration down to them."""
+    waits, blocks = walk.graph.waits, {change.address.block for change in changes}
+
+    def goes(node: str) -> bool:
+        follows = walk.rules.destroy_follows_configuration and node in waits.nodes
+        return not walk.options.targets or (follows and not blocks.isdisjoint(waits.upstream([node])))
+
+    return {name: _change(value, None) for name, value in sorted(state.outputs.items()) if goes(f"output.{name}")}
 
 
 def refreshed_outputs(walk: PlanWalk, cells: Cells) -> dict[str, Value]:

@@ -69,7 +69,7 @@ def make_plan(configuration: Configuration, options: Options) -> PlanRecord:
         walk=walk,
         prior=prior,
         changes={name: changes[name] for name in sorted(changes, key=natural_order)},
-        outputs=destroy_outputs(prior, bool(options.targets)) if options.destroy else plan_outputs(walk, cells),
+        outputs=destroy_outputs(walk, prior, changes.values()) if options.destroy else plan_outputs(walk, cells),
         assumptions=gather_assumptions(configuration, walk, cells),
         warnings=tuple(distinct(warnings)),
         build_order=order,

@@ -151,8 +151,8 @@ class PlanWalk(Walk):
 
     def _watched_change(self, cell: InstanceCell, depends_on: Reads) -> PendingChange | None:
         block, rules = cell.owner.block, self.rules
-        if rules.depends_on_defers == "always" and not rules.separate_refresh_walk and block.resource.depends_on:
-            entry = block.resource.depends_on[0].span
+        always = rules.depends_on_defers == "always" and not rules.separate_refresh_walk  # else that walk sees to it
+        if always and (entry := cell.module.first_depends_on(block.resource)):
             return PendingChange(entry.text, "depends_on", entry, True)
         if rules.per_instance:
             return self._pending_reads.first(cell, depends_on)

@@ -15,16 +15,16 @@ from tfnb.engine.records import NO_OP, PendingChange, Route
 from tfnb.engine.resources import AllInstances, InstanceCell, ResourceCell
 from tfnb.engine.walk import ModuleInstance
 from tfnb.errors import Span
+from tfnb.graphs.blocks import BlockGraph
 from tfnb.graphs.model import Edge, Rule, Waits
 from tfnb.graphs.operations import Operation, unchanged_name
-from tfnb.semantics import Semantics
 
 Reads = Mapping[Cell[Any], Span | None]
 _LISTED_SINGLY = 32  # a longer list of dependencies names a whole block in place of all of its instances
 
 
-def order_by_reads(rules: Semantics, cells: Collection[Cell[Any]], operations: Iterable[Operation]) -> Waits:
-    order = Waits(rules, "operations")
+def order_by_reads(graph: BlockGraph, cells: Collection[Cell[Any]], operations: Iterable[Operation]) -> Waits:
+    order = Waits(graph.waits.rules, "operations")
     running = {operation.instance: operation for operation in operations}
     names = {}
     for cell in cells:
@@ -37,7 +37,9 @@ def order_by_reads(rules: Semantics, cells: Collection[Cell[Any]], operations: I
         order.add(node)
         names[cell] = node.address
     for cell, name in names.items():
-        order.edges_from[name] = [Edge(name, names[read], _rule(cell, read, at), at) for read, at in cell.reads.items()]
+        order.edges_from[name] = [
+            Edge(name, names[read], _rule(cell, read, at), graph.as_written(at)) for read, at in cell.reads.items()
+        ]
     return order
 
 

@@ -12,8 +12,8 @@ from tfnb.engine.modules import CallCell
 from tfnb.engine.reads import unknown_argument
 from tfnb.engine.records import NoStoredResult, Options, UnknownRepetition
 from tfnb.engine.resources import InstanceCell, ResourceCell
-from tfnb.engine.walk import ModuleInstance, Walk
-from tfnb.errors import Error, Span
+from tfnb.engine.walk import Walk
+from tfnb.errors import Error
 from tfnb.graphs.blocks import BlockGraph
 from tfnb.lang.scope import Lazy, Scope, World
 from tfnb.lang.values import Origin, Unknown, Value
@@ -53,15 +53,20 @@ class RefreshWalk(Walk):
 
     def resource(self, cell: ResourceCell) -> Value | Lazy:
         """State cannot tell a block that has no instances from one that is yet to be created."""
-        has_instances = bool(cell.module.read(cell).keys)
-        gets_entry = has_instances and (bool(self._entries) or cell.block.resource.mode != "managed")
-        if cell.address in self._undecided or not (gets_entry or cell.address in self._entries):
+        has_instances, stored = bool(cell.module.read(cell).keys), cell.address in self._entries
+        if cell.block.resource.mode == "managed":
+            has_entry = stored or (has_instances and bool(self._entries))
+        else:  # this walk drops the instances that a data source no longer has
+            has_entry = has_instances or (stored and self.rules.state_keeps_empty_blocks)
+        if cell.address in self._undecided or not has_entry:
             return Unknown(origin=Origin(cell.address))
         return cell.reference()
 
     def visible_keys(self, cell: ResourceCell) -> Collection[Key]:
         """Nothing has been planned for deletion yet, so instances beyond the count are still there."""
         keys, stored = cell.value.keys, self._entries.get(cell.address, [])
+        if cell.block.resource.mode != "managed":
+            return keys
         if isinstance(keys, range):
             return range(max([len(keys), *(key + 1 for key in stored if isinstance(key, int))]))
         return dict.fromkeys(sorted(key for key in {*keys, *stored} if isinstance(key, str)))
@@ -85,7 +90,7 @@ class RefreshWalk(Walk):
     def _read(self, cell: InstanceCell, stored: StoredObject | None) -> Value:
         block = cell.owner.block
         config, request = block.arguments(cell.scope()), cell.request()
-        depends_on = _first_depends_on(block.resource, cell.module)
+        depends_on = cell.module.first_depends_on(block.resource)
         if unknown := unknown_argument(config):
             self.skipped[cell.name] = NoStoredResult("unknown argument", cell.span, unknown.unknown)
         elif depends_on and (self.rules.depends_on_defers == "always" or not stored):
@@ -96,9 +101,3 @@ class RefreshWalk(Walk):
             return result
         self.objects.pop(cell.name, None)  # skipping a read throws its old result away
         return block.data.plan_read(config, request)
-
-
-def _first_depends_on(block: Resource | ModuleCall, module: ModuleInstance) -> Span | None:
-    if block.depends_on:
-        return block.depends_on[0].span
-    return _first_depends_on(module.call, module.parent) if module.parent else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from tfnb.addresses import Address, Key, key_suffix
 from tfnb.config.model import Resource
@@ -21,6 +21,8 @@ from tfnb.providers.model import DataModel, Request, ResourceModel
 if TYPE_CHECKING:
     from tfnb.engine.scope import ModuleScope
     from tfnb.engine.walk import ModuleInstance, Walk
+
+T = TypeVar("T")
 
 
 class Block:
@@ -55,7 +57,7 @@ class Block:
 class ResourceCell(Cell[Repetition]):
     """The keys of one block in one module instance."""
 
-    __slots__ = ("address", "all", "block", "collection", "instances")
+    __slots__ = ("address", "all", "block", "instances", "visible")
     kind = "block"
 
     def __init__(self, module: ModuleInstance, resource: Resource) -> None:
@@ -64,7 +66,7 @@ class ResourceCell(Cell[Repetition]):
         self.address = module.prefix + local_name
         self.block = module.walk.block(module.static_prefix + local_name, resource)
         self.instances: dict[Key, InstanceCell] = {}
-        self.collection: Instances | None = None
+        self.visible: Collection[Key] | None = None
         self.all: AllInstances | None = None
 
     @property
@@ -95,8 +97,9 @@ class ResourceCell(Cell[Repetition]):
         if not resource.count and not resource.for_each:
             return self.module.read(self.instance(None))
         self.module.read(self)
-        self.collection = self.collection or Instances(self, self.module.walk.visible_keys(self))
-        return self.collection
+        if self.visible is None:
+            self.visible = self.module.walk.visible_keys(self)
+        return Instances(self, self.visible)
 
 
 class InstanceCell(Cell[Value]):
@@ -166,22 +169,37 @@ class AllInstances(Junction[Value]):
         return gather(instances.keys(), [instances.element(key) for key in instances.keys()])  # noqa: SIM118
 
 
-class Instances(Lazy):
+class Referenced(Lazy):
+    """Remembers the reference that named it, since a computed key is evaluated between that and the read."""
+
+    __slots__ = ("cells", "where")
+
+    def __init__(self, module: ModuleInstance) -> None:
+        self.cells = module.walk.cells
+        self.where = self.cells.where
+
+    def read(self, cell: Cell[T]) -> T:
+        self.cells.where = self.where
+        return self.cells.read(cell)
+
+
+class Instances(Referenced):
     """A counted block, as an expression sees it."""
 
     __slots__ = ("_keys", "owner")
 
     def __init__(self, owner: ResourceCell, keys: Collection[Key]) -> None:
+        super().__init__(owner.module)
         self.owner, self._keys = owner, cast("range | Collection[str]", keys)
 
     def keys(self) -> range | Collection[str]:
         return self._keys
 
     def element(self, key: int | str) -> Value:
-        return self.owner.module.read(self.owner.instance(key))
+        return self.read(self.owner.instance(key))
 
     def whole(self) -> Value:
-        return self.owner.module.read(self.owner.every_instance())
+        return self.read(self.owner.every_instance())
 
 
 def gather(keys: range | Collection[str], values: list[Value]) -> Value:

@@ -18,7 +18,7 @@ from tfnb.engine.named_values import CheckCell, LocalCell, OutputCell, ProviderC
 from tfnb.engine.records import Options
 from tfnb.engine.resources import Block, InstanceCell, ResourceCell
 from tfnb.engine.scope import ModuleScope
-from tfnb.errors import Diagnostic, Error, refusal
+from tfnb.errors import Diagnostic, Error, Span, refusal
 from tfnb.graphs.blocks import BlockGraph
 from tfnb.graphs.model import Rule
 from tfnb.graphs.provider_lookup import Provider
@@ -84,6 +84,12 @@ class ModuleInstance:
         """Where the arguments of this instance's call are evaluated."""
         assert self.parent
         return self.parent.scope(self.key, self.read(self.parent.cell(CallCell, self.call)))
+
+    def first_depends_on(self, block: Resource | ModuleCall) -> Span | None:
+        """The block's own depends_on, or that of a module call around it."""
+        if block.depends_on:
+            return block.depends_on[0].span
+        return self.parent.first_depends_on(self.call) if self.parent else None
 
     def enter(self) -> None:
         """Each cell in a module waits for whatever holds back the whole instance."""

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from itertools import compress, filterfalse
+from itertools import chain, compress, filterfalse
 from operator import or_
 from typing import NamedTuple
 
 from tfnb import dag
 from tfnb.addresses import Key
 from tfnb.config.model import Check, Condition, Module, ModuleCall, Output, Resource, Variable
-from tfnb.errors import Span, error
+from tfnb.errors import Source, Span, error
 from tfnb.graphs.model import Edge, Node, Rule, Waits
 from tfnb.graphs.provider_lookup import Provider, find_provider, find_stored_provider, static_prefix
 from tfnb.lang.references import Reference, body_references, references
@@ -64,6 +64,15 @@ class BlockGraph:
             return self.waits
         edges = self.waits.edges_from
         return replace(self.waits, edges_from={node: list(filterfalse(is_doubted, edges[node])) for node in edges})
+
+    def as_written(self, name: Span | None) -> Span | None:
+        """From the place of a name such as `aws_subnet.a`, to all of `aws_subnet.a[count.index].id`."""
+        return name and self._references_at.get((name.source, name.start), name)
+
+    @cached_property
+    def _references_at(self) -> dict[tuple[Source, int], Span]:
+        edges = chain(self.waits.edges(), *self.self_references.values())
+        return {(edge.range.source, edge.range.start): edge.range for edge in edges if edge.reference and edge.range}
 
     def _has_black_box(self) -> bool:
         return any(node.kind == "black box" for node in self.waits.nodes.values())
