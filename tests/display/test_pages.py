@@ -103,3 +103,23 @@ def test_a_long_cycle_is_bounded():
     config = tfnb.parse("locals {\n" + "".join(f"l{i} = local.l{(i + 1) % 2000}\n" for i in range(2000)) + "}")
     assert size(failure(config)) < 300_000
     assert "1,980 more steps" in repr(config.graph().cycles[0])
+
+
+@pytest.mark.parametrize("engine", ["1.x", "per-instance"])
+def test_errors_states_and_mermaid_say_when_the_engine_is_hypothetical(engine):
+    with pytest.raises(tfnb.Error) as raised:
+        pairs("-1").plan(engine=engine)
+    state, order = pairs(1).plan(engine=engine).apply().state, pairs(1).plan(engine=engine).order
+    drawn = "".join(line for line in order.to_mermaid().splitlines() if "%%" not in line)
+    for text in str(raised.value), *raised.value._repr_mimebundle_().values(), repr(state), state._repr_html_(), drawn:
+        assert ("hypothetical" in text) == (engine == "per-instance")
+
+
+def test_an_instance_with_nothing_to_do_says_so_once():
+    state = pairs(1).plan(engine="per-instance").apply().state
+    order = pairs(1).plan(engine="per-instance", state=state, replace=["terraform_data.b[0]"]).order
+    assert "  terraform_data.a[0] (no change)\n" in repr(order)
+
+
+def test_the_changes_of_equal_plans_are_equal():
+    assert pairs(2).plan().changes == pairs(2).plan().changes != pairs(1).plan().changes

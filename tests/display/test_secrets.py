@@ -5,7 +5,7 @@ from display.pages import Page, everything, objects
 
 import tfnb
 from tfnb.display import config as config_display
-from tfnb.display import errors, secrets, source
+from tfnb.display import source
 from tfnb.display.secrets import MASK, Secrets
 from tfnb.errors import Source, Span
 
@@ -96,7 +96,7 @@ def test_an_error_is_masked():
         output "o" { value = [tonumber(nonsensitive(var.p)), "hunter2"] }""")
     with pytest.raises(tfnb.Error) as raised:
         config.plan()
-    for text in errors.bundle(raised.value, secrets.of_inputs(config._configuration)).values():
+    for text in raised.value._repr_mimebundle_().values():
         assert "hunter2" not in text and "tonumber" in text
 
 
@@ -129,3 +129,25 @@ def test_an_error_during_apply_is_masked():
     run = tfnb.parse(text).plan(variables={"p": "hunter2"}).apply()
     assert MASK in run.errors[0].detail
     assert "hunter2" not in everything(run) + repr(run.errors)
+
+
+def test_keys_warnings_and_recoded_copies_are_masked():
+    config = tfnb.parse("""
+        variable "p" { sensitive = true }
+        resource "terraform_data" "a" { input = var.p }
+        resource "terraform_data" "b" { for_each = toset([nonsensitive(var.p)]) }
+        output "recoded" { value = [upper(terraform_data.a.output), base64encode(terraform_data.a.output)] }
+        check "c" {
+          assert {
+            condition     = nonsensitive(var.p) == ""
+            error_message = "It is ${nonsensitive(var.p)}."
+          }
+        }""")
+    plan, expansion = config.plan(variables={"p": "hunter2"}), config.expand(variables={"p": "hunter2"})
+    run = plan.apply(fail=["terraform_data.b"])
+    why = expansion.graph.why("terraform_data.b", "terraform_data.a")
+    shown = [*map(everything, [expansion, expansion.graph, why, run.why(), plan.apply()]), expansion.graph.to_dot()]
+    text = "\n".join([*shown, repr(plan.warnings), repr(plan.apply().state.instances)])
+    assert plan.warnings[0].detail == "It is (sensitive value)."
+    assert "hunter2" not in text.lower()
+    assert "aHVudGVyMg" not in text

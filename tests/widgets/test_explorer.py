@@ -179,3 +179,12 @@ print(ascii([bundle["text/plain"], bundle["text/html"]]))
 """
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert printed.strip() == ascii([bundle["text/plain"], bundle["text/html"]])
+
+
+def test_one_engine_needs_no_switch():
+    def has_switch(engines):
+        explorer = tfnb.explore(tfnb.parse(""), engines=engines)
+        return any(explorer.engine in getattr(row, "children", ()) for row in explorer.children)
+
+    assert has_switch(["0.13", "1.x"])
+    assert not has_switch(["1.x"])

@@ -78,9 +78,10 @@ class Outcome(Shown):
         if not self.run or not self.run.errors:
             return self._raised
         try:
-            with step(self.run._plan.configuration, self.run._plan.options):  # so that it can explain itself
+            with step(self.run._plan.configuration, self.run._plan.options):  # so that it can show itself
                 raise Error(*self.run.errors)
         except Error as failure:
+            failure._explain = self.run.why
             return failure
 
     @cached_property

@@ -80,7 +80,8 @@ class Config(Shown):
         with step(self._configuration) as attempt:
             options = _options(engine, state, mocks, schemas, replaces)
             attempt.options = self._with_variables(options, variables, var_files)
-            return Expansion(make_expansion(self._configuration, attempt.options), self._configuration)
+            record = make_expansion(self._configuration, attempt.options)
+            return Expansion(record, self._configuration, attempt.options)
 
     def plan(
         self,

@@ -15,9 +15,11 @@ from tfnb.config.model import Configuration
 from tfnb.engine.plan_record import PlanRecord
 from tfnb.engine.records import Options
 from tfnb.errors import Error, error
-from tfnb.graphs.model import Loop, Waits
+from tfnb.graphs.model import Loop
 
 if TYPE_CHECKING:
+    from tfnb.api.graph import Graph
+    from tfnb.api.run import Run
     from tfnb.display.secrets import Secrets
     from tfnb.explain.fixes.trial import Remedy
     from tfnb.explain.story import Story
@@ -58,7 +60,7 @@ class Fix(Shown):
         """A unified diff, with sensitive values masked. It is empty when the fix is only `options`."""
         from tfnb.display.explanation import diff
 
-        return diff(self._remedy, self._secrets)
+        return diff(self._remedy, self._secrets, exact=True)
 
     @cached_property
     def config(self) -> Config:
@@ -87,9 +89,7 @@ class Explanation(Shown):
     """A chain of causes. `str()` tells it, with file:line at each step, and then gives the fixes."""
 
     _story: Story
-    _configuration: Configuration | None
-    _options: Options | None = None
-    _plan: PlanRecord | None = None
+    _secrets: Secrets
 
     @property
     def summary(self) -> str:
@@ -133,12 +133,6 @@ class Explanation(Shown):
         with step():
             return self._story.trial.remedies(self._story.proposers) if self._story.trial else []
 
-    @cached_property
-    def _secrets(self) -> Secrets:
-        from tfnb.display import secrets
-
-        return secrets.of_plan(self._plan) if self._plan else secrets.of_inputs(self._configuration, self._options)
-
     def __repr__(self) -> str:
         from tfnb.display.explanation import text
 
@@ -151,33 +145,44 @@ class Explanation(Shown):
 
 
 def of_error(failure: Error, configuration: Configuration | None, options: Options | None) -> Explanation:
+    from tfnb.display.secrets import of_inputs
     from tfnb.explain.failures import explain_failure
 
     with step():
-        return Explanation(explain_failure(failure.diagnostics, configuration, options), configuration, options)
+        story = explain_failure(failure.diagnostics, configuration, options)
+        return Explanation(story, of_inputs(configuration, options))
 
 
 def of_change(plan: PlanRecord, address: str, attribute: str | None) -> Explanation:
+    from tfnb.display.secrets import of_plan
     from tfnb.explain.changes import explain_change
 
     with step(plan.configuration, plan.options):
         _require_text(address, "" if attribute is None else attribute)
-        return Explanation(explain_change(plan, address, attribute), plan.configuration, plan.options, plan)
+        return Explanation(explain_change(plan, address, attribute), of_plan(plan))
 
 
-def of_wait(waits: Waits, configuration: Configuration, plan: PlanRecord | None, a: str, b: str) -> Explanation:
+def of_operation(run: Run, address: str | None) -> Explanation:
+    from tfnb.explain.runs import explain_operation
+
+    with step(run._plan.configuration, run._plan.options):
+        _require_text("" if address is None else address)
+        return Explanation(explain_operation(run._plan, run._record, address), run._secrets)
+
+
+def of_wait(graph: Graph, a: str, b: str) -> Explanation:
     from tfnb.explain.order import explain_wait
 
-    with step(configuration):
+    with step(graph._configuration):
         _require_text(a, b)
-        return Explanation(explain_wait(waits, plan, a, b), configuration, None, plan)
+        return Explanation(explain_wait(graph._waits, graph._plan, a, b), graph._secrets)
 
 
-def of_cycle(waits: Waits, loop: Loop, configuration: Configuration) -> Explanation:
+def of_cycle(graph: Graph, loop: Loop) -> Explanation:
     from tfnb.explain.cycles import explain_cycle
 
-    with step(configuration):
-        return Explanation(explain_cycle(waits, loop, configuration, None), configuration)
+    with step(graph._configuration):
+        return Explanation(explain_cycle(graph._waits, loop, graph._configuration, None), graph._secrets)
 
 
 def _require_text(*names: object) -> None:

@@ -40,6 +40,7 @@ class Graph(Shown):
     _configuration: Configuration
     _plan: PlanRecord | None = None  # the plan that this belongs to
     _settings: Mapping[str, Any] = field(default_factory=dict)  # fields of the picture's `View`
+    _options: Options | None = None  # those of the expansion that this belongs to
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
@@ -58,7 +59,7 @@ class Graph(Shown):
         """The path by which `a` waits for `b`, or word that it does not."""
         from tfnb.api.explanation import of_wait
 
-        return of_wait(self._waits, self._configuration, self._plan, a, b)
+        return of_wait(self, a, b)
 
     def view(
         self,
@@ -131,7 +132,7 @@ class Graph(Shown):
     def _secrets(self) -> Secrets:
         from tfnb.display import secrets
 
-        return secrets.of_plan(self._plan) if self._plan else secrets.of_configuration(self._configuration)
+        return secrets.of_plan(self._plan) if self._plan else secrets.of_inputs(self._configuration, self._options)
 
     @cached_property
     def _drawing(self) -> Drawing:
@@ -153,10 +154,13 @@ class Graph(Shown):
         """The blocks that have no instances with the default variables, if that much can be worked out."""
         try:
             options = Options(self._waits.rules, Catalog(), variables=root_values(self._configuration, None))
-            instances = make_expansion(self._configuration, options).instances
+            return _empty(make_expansion(self._configuration, options))
         except Error:
             return frozenset()
-        return frozenset(block for block in instances if not instances[block])
+
+
+def _empty(expansion: ExpansionRecord) -> frozenset[str]:
+    return frozenset(block for block, instances in expansion.instances.items() if not instances)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -184,7 +188,7 @@ class Cycle(Shown):
     def explain(self) -> Explanation:
         from tfnb.api.explanation import of_cycle
 
-        return of_cycle(self._graph._waits, self._loop, self._graph._configuration)
+        return of_cycle(self._graph, self._loop)
 
     def __repr__(self) -> str:
         from tfnb.display import cycle
@@ -203,6 +207,7 @@ class Expansion(Shown):
 
     _record: ExpansionRecord
     _configuration: Configuration
+    _options: Options
     _show_empty: bool = False
 
     @cached_property
@@ -212,8 +217,8 @@ class Expansion(Shown):
     @cached_property
     def graph(self) -> Graph:
         """How the instances would wait for one another if all were new."""
-        empty = {block for block, instances in self._record.instances.items() if not instances}
-        return Graph(self._record.graph, self._configuration, None, {"empty_blocks": empty, "empty": self._show_empty})
+        settings = {"empty_blocks": _empty(self._record), "empty": self._show_empty}
+        return Graph(self._record.graph, self._configuration, None, settings, self._options)
 
     def view(self, *, empty: bool = False, **unknown: Any) -> Expansion:
         """The same expansion. With `empty=True`, it also shows the blocks that have no instances."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from tfnb.api import arguments
@@ -23,7 +24,7 @@ from tfnb.lang.values import Unknown, Value, transform
 if TYPE_CHECKING:
     from tfnb.api.explanation import Explanation
 
-KNOWN_AFTER_APPLY = "(known after apply)"
+_KNOWN_AFTER_APPLY = "(known after apply)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,15 +57,22 @@ class Change(Shown):
         """A value that is not known yet is the string "(known after apply)"."""
         return _attributes(self._record.after)
 
-    def __repr__(self) -> str:
-        from tfnb.display import change, secrets
+    def __eq__(self, other: object) -> bool:
+        facts = attrgetter("address", "actions", "reason", "before", "after")
+        return isinstance(other, Change) and facts(self) == facts(other)
 
-        return change.text(self._record, self._plan.options.rules, secrets.of_plan(self._plan))
+    def __hash__(self) -> int:
+        return hash(self.address)
+
+    def __repr__(self) -> str:
+        from tfnb.display import change
+
+        return change.text(self._record, self._plan)
 
     def _repr_html_(self) -> str:
-        from tfnb.display import change, secrets
+        from tfnb.display import change
 
-        return change.page(self._record, self._plan.options.rules, secrets.of_plan(self._plan))
+        return change.page(self._record, self._plan)
 
 
 class Changes(Shown, Mapping[str, Change]):
@@ -87,19 +95,19 @@ class Changes(Shown, Mapping[str, Change]):
         return list(self._changes)
 
     def __repr__(self) -> str:
-        from tfnb.display import plan, secrets
+        from tfnb.display import plan
 
-        return plan.changes_text(self._plan, secrets.of_plan(self._plan))
+        return plan.changes_text(self._plan)
 
     def _repr_html_(self) -> str:
-        from tfnb.display import plan, secrets
+        from tfnb.display import plan
 
-        return plan.changes_page(self._plan, secrets.of_plan(self._plan))
+        return plan.changes_page(self._plan)
 
 
 def _attributes(value: Value | None) -> dict[str, Any] | None:
     def spell_out(part: Value) -> Value:
-        return KNOWN_AFTER_APPLY if isinstance(part, Unknown) and part.placeholder is None else part
+        return _KNOWN_AFTER_APPLY if isinstance(part, Unknown) and part.placeholder is None else part
 
     return None if value is None else dict(to_python(transform(value, spell_out)))
 
@@ -137,7 +145,10 @@ class Plan(Shown):
 
     @property
     def warnings(self) -> tuple[Diagnostic, ...]:
-        return self._record.warnings
+        """Sensitive values in them are masked."""
+        from tfnb.display import secrets
+
+        return tuple(secrets.of_plan(self._record).diagnostic(warning) for warning in self._record.warnings)
 
     def why(self, address: str, attribute: str | None = None) -> Explanation:
         """Why an instance is created, changed, destroyed, deferred or targeted; or why an attribute is unknown."""
@@ -176,16 +187,16 @@ class Plan(Shown):
 
     def __str__(self) -> str:
         """As Terraform prints a plan, with every change."""
-        from tfnb.display import plan, secrets
+        from tfnb.display import plan
 
-        return plan.whole_text(self._record, secrets.of_plan(self._record))
+        return plan.whole_text(self._record)
 
     def __repr__(self) -> str:
-        from tfnb.display import plan, secrets
+        from tfnb.display import plan
 
-        return plan.text(self._record, secrets.of_plan(self._record))
+        return plan.text(self._record)
 
     def _repr_html_(self) -> str:
-        from tfnb.display import plan, secrets
+        from tfnb.display import plan
 
-        return plan.page(self._record, secrets.of_plan(self._record))
+        return plan.page(self._record)

@@ -15,6 +15,7 @@ from tfnb.errors import Diagnostic
 from tfnb.lang.plain import to_python
 
 if TYPE_CHECKING:
+    from tfnb.api.explanation import Explanation
     from tfnb.display.secrets import Secrets
 
 __all__ = ["Event", "Run"]
@@ -30,7 +31,7 @@ class Run(Shown):
     @cached_property
     def state(self) -> State:
         """What the next plan starts from. After a failure, it holds whatever was done."""
-        return State(self._record.state, self._plan.options.catalog)
+        return State(self._record.state, self._plan.options)
 
     @property
     def outputs(self) -> dict[str, Any]:
@@ -65,6 +66,12 @@ class Run(Shown):
     def critical_path(self) -> tuple[str, ...]:
         """The longest chain of operations that wait for one another."""
         return self._record.critical_path
+
+    def why(self, address: str | None = None) -> Explanation:
+        """Why an operation failed, was skipped, or started when it did. With no address, why the apply failed."""
+        from tfnb.api.explanation import of_operation
+
+        return of_operation(self, address)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the timeline to a .svg or .png file."""

@@ -5,15 +5,19 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tfnb.addresses import natural_order
 from tfnb.api.shown import Shown
+from tfnb.engine.records import Options
 from tfnb.errors import error
 from tfnb.lang.plain import to_python
-from tfnb.providers import Catalog
+from tfnb.semantics import Semantics
 from tfnb.state import Snapshot, StoredObject
 from tfnb.statefile import read_snapshot, snapshot_to_json
+
+if TYPE_CHECKING:
+    from tfnb.display.secrets import Secrets
 
 
 def load_state(path: str | os.PathLike[str]) -> State:
@@ -26,6 +30,7 @@ class Instance:
     """One object in a state."""
 
     _stored: StoredObject
+    _state: State
 
     @property
     def address(self) -> str:
@@ -56,7 +61,7 @@ class Instance:
         return self._stored.deposed
 
     def __repr__(self) -> str:
-        return f"<Instance {self.address}>"
+        return f"<Instance {self._state._secrets.address(self.address)}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,26 +69,36 @@ class State(Shown):
     """The objects and outputs that an apply left behind."""
 
     _snapshot: Snapshot
-    _catalog: Catalog | None = None  # knows the schema versions that the file records
+    _options: Options | None = None  # of the plan whose apply left it
 
     @cached_property
     def instances(self) -> tuple[Instance, ...]:
         objects = self._snapshot.objects
-        return tuple(Instance(objects[name]) for name in sorted(objects, key=natural_order))
+        return tuple(Instance(objects[name], self) for name in sorted(objects, key=natural_order))
 
     def to_json(self) -> dict[str, Any]:
         """In Terraform's state format 4, ready for `json.dump`."""
-        return snapshot_to_json(self._snapshot, self._catalog)
+        return snapshot_to_json(self._snapshot, self._options.catalog if self._options else None)
 
     def __repr__(self) -> str:
-        from tfnb.display import secrets, state
+        from tfnb.display import state
 
-        return state.text(self._snapshot, secrets.of_state(self._snapshot))
+        return state.text(self._snapshot, self._rules, self._secrets)
 
     def _repr_html_(self) -> str:
-        from tfnb.display import secrets, state
+        from tfnb.display import state
 
-        return state.page(self._snapshot, secrets.of_state(self._snapshot))
+        return state.page(self._snapshot, self._rules, self._secrets)
+
+    @property
+    def _rules(self) -> Semantics | None:
+        return self._options.rules if self._options else None
+
+    @cached_property
+    def _secrets(self) -> Secrets:
+        from tfnb.display import secrets
+
+        return secrets.of_state(self._snapshot)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, State) and (self is other or self.to_json() == other.to_json())

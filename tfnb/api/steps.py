@@ -48,13 +48,13 @@ def _equip(failure: Error, attempt: Attempt) -> None:
         return of_error(failure, attempt.configuration, attempt.options)
 
     def text() -> str:
-        from tfnb.display import errors, secrets
+        from tfnb.display import errors
 
-        return errors.text(failure.diagnostics, secrets.of_inputs(attempt.configuration, attempt.options))
+        return errors.raised_text(failure, attempt.configuration, attempt.options)
 
     def bundle() -> dict[str, Any]:
-        from tfnb.display import errors, secrets
+        from tfnb.display import errors
 
-        return errors.bundle(failure, secrets.of_inputs(attempt.configuration, attempt.options))
+        return errors.raised_bundle(failure, attempt.configuration, attempt.options)
 
     failure._explain, failure._text, failure._bundle = explain, text, bundle

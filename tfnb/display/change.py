@@ -6,11 +6,14 @@ from collections.abc import Iterator
 
 from tfnb.addresses import Address, key_suffix, quote
 from tfnb.display import html, lines, theme, words
-from tfnb.display.diff import Writer
+from tfnb.display.diff import Layout, Writer
 from tfnb.display.lines import Line, Piece
-from tfnb.display.secrets import Secrets
+from tfnb.display.secrets import Secrets, of_plan
+from tfnb.engine.plan_record import PlanRecord
 from tfnb.engine.records import CREATE, DELETE, FORGET, NO_OP, READ, UPDATE, PlannedChange
-from tfnb.semantics import Semantics
+from tfnb.errors import Error
+from tfnb.lang.schema import OPEN, Schema
+from tfnb.lang.syntax import Body
 
 _PHRASES: dict[object, str] = {
     CREATE: "will be created",
@@ -38,39 +41,40 @@ _REPETITIONS = {type(None): "uses count or for_each", int: "does not use count",
 _MOST_LINES = 200
 
 
-def text(change: PlannedChange, rules: Semantics, secrets: Secrets) -> str:
-    engine = [f"  # Engine: {words.engine(rules)}"] if rules.hypothetical else []
+def text(change: PlannedChange, plan: PlanRecord) -> str:
+    engine = [f"  # {warning}"] if (warning := words.engine_warning(plan.options.rules)) else []
     assumed = [f"  # Assumed: {sentence}" for sentence in change.assumptions]
-    return "\n".join([*engine, lines.plain(bounded(change, secrets)), *assumed])
+    return "\n".join([*engine, lines.plain(bounded(change, plan)), *assumed])
 
 
-def page(change: PlannedChange, rules: Semantics, secrets: Secrets) -> str:
+def page(change: PlannedChange, plan: PlanRecord) -> str:
     assumed = (html.note(f"Assumed: {sentence}") for sentence in change.assumptions)
-    return html.card("Change", [html.engine(rules)], row(change, secrets, opened=True), *assumed)
+    return html.card("Change", [html.engine(plan.options.rules)], row(change, plan, opened=True), *assumed)
 
 
-def row(change: PlannedChange, secrets: Secrets, *, opened: bool) -> str:
+def row(change: PlannedChange, plan: PlanRecord, *, opened: bool) -> str:
     """One line that opens into the difference."""
     symbol, tone, _ = theme.action(change.actions)
     sign = html.tag("span", html.coloured(symbol, tone, bold=True), f"{html.MONO};display:inline-block;width:26px")
-    subject, phrase = _headline(change, secrets)
+    subject, phrase = _headline(change, of_plan(plan))
     summary = [sign + html.tag("b", html.code(subject)), html.escape(words.clip(phrase))]
-    summary += [html.muted(f"({words.clip(reason)})") for reason in _reasons(change, secrets)]
+    summary += [html.muted(f"({words.clip(reason)})") for reason in _reasons(change, of_plan(plan))]
     summary += [html.chip("assumed", theme.AMBER)] if change.assumptions else []
-    body = lines.bounded(_body(change, secrets), _MOST_LINES, "print(plan) shows it all")
+    body = lines.bounded(_body(change, plan), _MOST_LINES, "print(plan) shows it all")
     return html.details(" ".join(summary), lines.coloured(body) + html.note(str(change.span or "")), opened=opened)
 
 
-def bounded(change: PlannedChange, secrets: Secrets) -> list[Line]:
-    return lines.bounded(whole(change, secrets), _MOST_LINES, "print(plan) shows it all")
+def bounded(change: PlannedChange, plan: PlanRecord) -> list[Line]:
+    return lines.bounded(whole(change, plan), _MOST_LINES, "print(plan) shows it all")
 
 
-def whole(change: PlannedChange, secrets: Secrets) -> Iterator[Line]:
+def whole(change: PlannedChange, plan: PlanRecord) -> Iterator[Line]:
+    secrets = of_plan(plan)
     yield [Piece("  # "), *(Piece(part + " ") for part in _headline(change, secrets))]
     yield from ([Piece(f"  # ({reason})")] for reason in _reasons(change, secrets))
     if change.assumptions:
         yield [Piece("  # (partly assumed: see the assumptions below)")]
-    yield from _body(change, secrets)
+    yield from _body(change, plan)
 
 
 def _headline(change: PlannedChange, secrets: Secrets) -> tuple[str, str]:
@@ -103,13 +107,37 @@ def _reasons(change: PlannedChange, secrets: Secrets) -> list[str]:
     return [secrets.address(reason) for reason in reasons]
 
 
-def _body(change: PlannedChange, secrets: Secrets) -> Iterator[Line]:
-    address = change.address
+def _body(change: PlannedChange, plan: PlanRecord) -> Iterator[Line]:
+    address, secrets = change.address, of_plan(plan)
     symbol, tone, _ = theme.action(change.actions)
     keyword = "data" if address.mode == "data" else "resource"
     yield [Piece(f"{symbol:>3} ", tone), Piece(f"{keyword} {quote(address.type)} {quote(address.name)} {{")]
     before, after = (side and secrets.object(address, side) for side in (change.before, change.after))
     if change.actions == FORGET:
         after = before
-    yield from Writer(secrets).attributes(before, after, change.forces_replacement)
+    yield from Writer(secrets).body(before, after, _layout_of(address, plan), change.forces_replacement)
     yield [Piece("    }")]
+
+
+def _layout_of(address: Address, plan: PlanRecord) -> Layout:
+    resource, catalog = plan.blocks.resource(address.block), plan.options.catalog
+    try:
+        schema = (catalog.data if address.mode == "data" else catalog.resource)(address.type).schema
+    except Error:  # a type that only the state still has
+        schema = OPEN
+    return _layout(schema, [resource.body] if resource else [])
+
+
+def _layout(schema: Schema, bodies: list[Body]) -> Layout:
+    """The schema tells blocks from attributes. Where it does not know a name, the source does."""
+    written: dict[str, list[Body]] = {name: [] for name in schema.blocks}
+    for block in (block for body in bodies for block in body.blocks):
+        if block.type == "dynamic":
+            written.setdefault(block.labels[0], []).extend(content.body for content in block.body.blocks)
+        else:
+            written.setdefault(block.type, []).append(block.body)
+    return {
+        name: _layout(schema.blocks[name].schema if name in schema.blocks else OPEN, inside)
+        for name, inside in written.items()
+        if name not in schema.attributes and (name not in schema.blocks or schema.blocks[name].nesting != "map")
+    }

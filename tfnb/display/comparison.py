@@ -96,7 +96,7 @@ class Column:
     @cached_property
     def details(self) -> str:
         """All that the pictures show. Engines that agree on this share one picture."""
-        parts = [self.error._repr_mimebundle_()["text/plain"]] if self.error else []
+        parts = [str(self.error).removesuffix(words.engine_warning(self.rules)).rstrip()] if self.error else []
         if self.changes:
             parts += ["Changes:", *(f"{action.symbol:>3} {name}" for action, name in self.changes)]
         if self.drawing and self.run:

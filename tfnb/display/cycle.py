@@ -26,8 +26,7 @@ def text(waits: Waits, loop: Loop, secrets: Secrets = NO_SECRETS) -> str:
         names = (words.clip(secrets.address(name)) for name in edge[:2])
         lines.append(f"  {number}. {' waits for '.join(names)} ({_because(edge)})")
         lines += [f"       {edge.range}: {source.quoted(edge.range, secrets)}"] if edge.range else []
-    engine = [f"Engine: {words.engine(waits.rules)}"] if waits.rules.hypothetical else []
-    return "\n".join([*lines, *_remarks(loop, secrets), *engine])
+    return "\n".join(filter(None, [*lines, *_remarks(loop, secrets), words.engine_warning(waits.rules)]))
 
 
 def page(waits: Waits, loop: Loop, secrets: Secrets = NO_SECRETS) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import NamedTuple
 
 from tfnb.addresses import quote
@@ -24,6 +25,8 @@ _ARROW = Piece(" -> ", theme.AMBER)
 _TO_NULL = Piece(" -> null", theme.GREY)
 _FORCES = Piece(" # forces replacement", theme.RED)
 _LONGEST_MATCHED = 500  # items; aligning two lists takes quadratic time
+
+Layout = Mapping[str, "Layout"]  # the names in a block that are nested blocks, and likewise within each
 
 
 class Item(NamedTuple):
@@ -47,17 +50,42 @@ class Writer:
     def __init__(self, secrets: Secrets) -> None:
         self.secrets = secrets
 
-    def attributes(
-        self, before: ObjectValue | None, after: ObjectValue | None, forces: Collection[str] = ()
+    def body(
+        self,
+        before: ObjectValue | None,
+        after: ObjectValue | None,
+        layout: Layout,
+        forces: Collection[str] = (),
+        depth: int = 1,
     ) -> Iterator[Line]:
-        """The inside of a resource block. Null attributes count as absent."""
+        """The inside of a block: its attributes, and then its nested blocks. Null attributes count as absent."""
         old, new = _without_nulls(before), _without_nulls(after)
+        nested = {
+            name: _paired(olds, news)
+            for name in sorted(layout)
+            if (olds := _as_blocks(old.get(name))) is not None and (news := _as_blocks(new.get(name))) is not None
+        }
+        old, new = ({name: value for name, value in side.items() if name not in nested} for side in (old, new))
         items = self._members(old, new, quoted=False)
         items = {name: item._replace(forces=name in forces) for name, item in items.items()}
         shown = [item for name, item in items.items() if item.sign != " " or name in _IDENTIFYING or item.forces]
         for item in shown:
-            yield from self.item(item, 1, [_TO_NULL] if item.sign == "-" else [])
-        yield from _hidden(len(items) - len(shown), "attribute", 1)
+            yield from self.item(item, depth, [_TO_NULL] if item.sign == "-" else [])
+        yield from _hidden(len(items) - len(shown), "attribute", depth)
+        for name, blocks in nested.items():
+            changed = [block._replace(label=name, forces=name in forces) for block in blocks if block.sign != " "]
+            yield from [[]] if changed and items else []
+            for block in changed:
+                yield from self._block(block, layout[name], depth)
+        if unchanged := sum(block.sign == " " for blocks in nested.values() for block in blocks):
+            yield []
+            yield from _hidden(unchanged, "block", depth)
+
+    def _block(self, block: Item, layout: Layout, depth: int) -> Iterator[Line]:
+        before, after = (side if isinstance(side, ObjectValue) else None for side in (block.before, block.after))
+        yield [*_signed(block.sign, depth), Piece(f"{block.label} {{"), *([_FORCES] if block.forces else [])]
+        yield from self.body(before, after, layout, depth=depth + 1)
+        yield [*_signed(" ", depth), Piece("}")]
 
     def assignments(self, entries: Mapping[str, Value]) -> Iterator[Line]:
         """Plain `name = value` lines."""
@@ -85,7 +113,7 @@ class Writer:
             yield from (self._entries if opening == "{" else self._elements)(item, depth + 1)
             yield [*_signed(" ", depth), Piece(closing), *end]
         else:
-            yield [*start, *([_scalar(sides[0]), _ARROW] if sign == "~" else []), _scalar(sides[-1]), *end, *note]
+            yield [*start, *([scalar(sides[0]), _ARROW] if sign == "~" else []), scalar(sides[-1]), *end, *note]
 
     def _replaced(self, item: Item, depth: int, end: Sequence[Piece]) -> Iterator[Line]:
         """Two values of different kinds: all of the old, an arrow, and all of the new."""
@@ -119,8 +147,7 @@ class Writer:
         """Unchanged elements of a list show only next to a change."""
         old, new = (side.items if isinstance(side, values.Sequence) else () for side in (whole.before, whole.after))
         is_set = isinstance(whole.after, SetValue)
-        by_position = len(old) == len(new) and not (is_set and whole.sign == "~")
-        items = list(map(Item, old, new)) if by_position else _aligned(old, new)
+        items = _aligned(old, new) if is_set and whole.sign == "~" else _paired(old, new)
         changed = {index for index, item in enumerate(items) if item.sign != " "}
         skipped = 0
         for index, item in enumerate(items):
@@ -139,6 +166,16 @@ def _without_nulls(value: ObjectValue | None) -> dict[str, Value]:
     return {name: item for name, item in entries.items() if not isinstance(values.unmark(item), Null)}
 
 
+def _as_blocks(value: Value | None) -> Sequence[Value] | None:
+    """None if an unknown or a sensitive mark is in the way, so that the value has to be shown as an attribute."""
+    blocks = () if value is None else value.items if isinstance(value, values.Sequence) else (value,)
+    return blocks if all(isinstance(block, ObjectValue) for block in blocks) else None
+
+
+def _paired(old: Sequence[Value], new: Sequence[Value]) -> list[Item]:
+    return list(map(Item, old, new)) if len(old) == len(new) else _aligned(old, new)
+
+
 def _signed(sign: str, depth: int) -> Line:
     margin = "    " * depth + "  "
     return [Piece(margin + "  ")] if sign == " " else [Piece(margin), Piece(f"{sign} ", _TONES[sign])]
@@ -154,7 +191,7 @@ def _alike(before: Value, after: Value) -> bool:
     return any(isinstance(before, kind) and isinstance(after, kind) for kind in (str, values.Mapping, values.Sequence))
 
 
-def _scalar(value: Value) -> Piece:
+def scalar(value: Value) -> Piece:
     match value:
         case str():
             return Piece(quote(value))
@@ -181,26 +218,22 @@ def _text_lines(before: Value | None, after: Value | None, depth: int) -> Iterat
 
 def _aligned(old: Sequence[Value], new: Sequence[Value]) -> list[Item]:
     """Pairs the items that stay, and leaves each of the others alone on its side."""
-    matches = [
-        (
-            0,
-            0,
-            next(
-                (at for at, pair in enumerate(zip(old, new, strict=False)) if not same(*pair)), min(len(old), len(new))
-            ),
-        )
-    ]
-    if old and new and max(len(old), len(new)) <= _LONGEST_MATCHED:
-        keys = [
-            [repr(to_python(item)) if values.first_unknown(item) is None else object() for item in side]
-            for side in (old, new)
-        ]
-        matches = list(SequenceMatcher(None, keys[0], keys[1], autojunk=False).get_matching_blocks())
     items: list[Item] = []
     old_at = new_at = 0
-    for old_start, new_start, size in [*matches, (len(old), len(new), 0)]:
+    for old_start, new_start, size in [*_matches(old, new), (len(old), len(new), 0)]:
         items += [Item(item, None) for item in old[old_at:old_start]]
         items += [Item(None, item) for item in new[new_at:new_start]]
         old_at, new_at = old_start + size, new_start + size
         items += map(Item, old[old_start:old_at], new[new_start:new_at])
     return items
+
+
+def _matches(old: Sequence[Value], new: Sequence[Value]) -> Sequence[tuple[int, int, int]]:
+    """Runs that stay, as their two starts and their length. Of long lists, only a shared start is found."""
+    if not old or not new or max(len(old), len(new)) > _LONGEST_MATCHED:
+        return [(0, 0, sum(takewhile(bool, map(same, old, new))))]
+    old_keys, new_keys = (
+        [repr(to_python(item)) if values.first_unknown(item) is None else object() for item in side]
+        for side in (old, new)
+    )
+    return SequenceMatcher(None, old_keys, new_keys, autojunk=False).get_matching_blocks()

@@ -26,8 +26,10 @@ def statements(sketch: Sketch, direction: str, *, note: str = "") -> list[str]:
     """With a `note`, the picture is to stand alone: it gets that line beneath it, and a white background."""
     down = direction == "down"
     font = f'fontname="{theme.MONO}" fontcolor="{theme.GREY.ink}"'
+    crossing = any(arrow.mark == "dashed" for arrow in sketch.arrows)  # these run across the others, and need room
+    gaps = "nodesep=0.34 ranksep=1.1" if crossing else "nodesep=0.14 ranksep=0.42"
     lines = [
-        f"graph [rankdir={'BT' if down else 'RL'} newrank=true nodesep=0.14 ranksep=0.42 pad=0.06",
+        f"graph [rankdir={'BT' if down else 'RL'} newrank=true {gaps} pad=0.06",
         f'  bgcolor="{"white" if note else "transparent"}" {font} fontsize=11]',
         f'node [shape=box fixedsize=true fontname="{theme.MONO}" fontsize={_FONT_SIZE} fontcolor="{theme.DARK}"]',
         f'edge [arrowsize=0.7 color="{theme.GREY.ink}" {font} fontsize={_FONT_SIZE}]',

@@ -5,18 +5,26 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tfnb.config.model import Configuration
 from tfnb.display import cycle, html, source, theme, words
-from tfnb.display.secrets import NO_SECRETS, Secrets
-from tfnb.engine.records import CycleFound
+from tfnb.display.secrets import NO_SECRETS, Secrets, of_inputs
+from tfnb.engine.records import CycleFound, Options
 from tfnb.errors import Diagnostic, Error
 
 _MOST = 10
 _MOST_PICTURES = 2
 
 
-def bundle(error: Error, secrets: Secrets = NO_SECRETS) -> dict[str, str]:
-    page = html.output(callouts(error.diagnostics, secrets))
-    return {"text/plain": text(error.diagnostics, secrets), "text/html": page}
+def raised_text(error: Error, configuration: Configuration | None, options: Options | None) -> str:
+    """An error from a step that was given these inputs."""
+    engine = words.engine_warning(options.rules) if options else ""
+    return "\n\n".join(filter(None, [text(error.diagnostics, of_inputs(configuration, options)), engine]))
+
+
+def raised_bundle(error: Error, configuration: Configuration | None, options: Options | None) -> dict[str, str]:
+    engine = html.line(html.engine(options.rules)) if options and options.rules.hypothetical else ""
+    page = html.output(engine + callouts(error.diagnostics, of_inputs(configuration, options)))
+    return {"text/plain": raised_text(error, configuration, options), "text/html": page}
 
 
 def text(diagnostics: Sequence[Diagnostic], secrets: Secrets = NO_SECRETS) -> str:

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from tfnb.addresses import quote
 from tfnb.display import html, source, theme, words
+from tfnb.display.diff import scalar
 from tfnb.display.graph import Drawing
 from tfnb.display.secrets import MASK, Secrets, of_configuration
 from tfnb.display.view import View
@@ -17,8 +17,6 @@ from tfnb.explain.fixes.trial import Remedy
 from tfnb.explain.story import Link, Story, written
 from tfnb.graphs.model import Edge, Node, Rule, Waits
 from tfnb.lang import values
-from tfnb.lang.numbers import format_number
-from tfnb.lang.plain import to_python
 from tfnb.lang.values import Value
 
 _FIRST_STEPS, _LAST_STEPS = 6, 4
@@ -51,25 +49,23 @@ def _value(value: Value, secrets: Secrets, depth: int) -> str:
         shown = [secrets.text(name) + text for name, text in zip(names, shown, strict=False)] or shown
         inside = ", ".join(shown + ["..."] * (len(parts) > len(shown)))
         return f"{{{inside}}}" if isinstance(value, values.Mapping) else f"[{inside}]"
-    if isinstance(value, values.Unknown):
-        return "(known after apply)" if value.placeholder is None else str(to_python(value))
-    if isinstance(value, bool | values.Null):
-        return str(value).lower() if isinstance(value, bool) else "null"
-    return quote(value) if isinstance(value, str) else format_number(value)  # type: ignore[arg-type]
+    return scalar(value).text
 
 
 def expression(link: Link, secrets: Secrets) -> str:
     return secrets.span(link.range).text if link.range else ""
 
 
-def diff(remedy: Remedy, secrets: Secrets) -> str:
-    """A unified diff of the files, masked on both sides."""
+def diff(remedy: Remedy, secrets: Secrets, *, exact: bool = False) -> str:
+    """A unified diff of the files, masked on both sides. Only an `exact` one minds a missing last newline."""
     secrets |= of_configuration(remedy.configuration)
     lines: list[str] = []
     for name in remedy.texts:
         old = remedy.original.sources.get(name)
         versions = old or Source(name, ""), remedy.configuration.sources[name]
-        before, after = (re.findall(r"[^\n]*\n|[^\n]+", secrets.source(version).text) for version in versions)
+        texts = (secrets.source(version).text for version in versions)
+        texts = (text if exact or not text else text.removesuffix("\n") + "\n" for text in texts)
+        before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in texts)
         lines += difflib.unified_diff(before, after, f"a/{name}" if old else "/dev/null", f"b/{name}", n=2)
     return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
@@ -93,8 +89,8 @@ def _notes(story: Story, secrets: Secrets) -> list[str]:
 
 
 def text(story: Story, remedies: Sequence[Remedy], secrets: Secrets) -> str:
-    engine = f" Engine: {words.engine(story.rules)}." if story.rules and story.rules.hypothetical else ""
-    lines = [words.clip(secrets.text(story.headline), 600) + engine]
+    engine = words.engine_warning(story.rules) if story.rules else ""
+    lines = [words.clip(secrets.text(story.headline), 600) + (engine and f" {engine}.")]
     shown = _numbered(story)
     width = max((len(str(item[1].range or "")) for item in shown if not isinstance(item, int)), default=0)
     for item in shown:
@@ -112,9 +108,9 @@ def text(story: Story, remedies: Sequence[Remedy], secrets: Secrets) -> str:
 
 
 def _code_beside(link: Link, rule: str, secrets: Secrets) -> str:
-    """The expression, unless it is a block's header or the sentence has it already."""
+    """The expression, unless it is a block's header, or the sentence has it already or ends in code to paste."""
     code = written(secrets.span(link.range)) if link.range else ""
-    return "" if code in rule or _HEADER.fullmatch(code) else words.clip(code, 80)
+    return "" if code in rule or "\n" in rule or _HEADER.fullmatch(code) else words.clip(code, 80)
 
 
 def _changed_lines(patch: str) -> Iterator[str]:
@@ -156,7 +152,7 @@ def page(story: Story, remedies: Sequence[Remedy], secrets: Secrets) -> str:
         _picture(story, shown, secrets),
         *steps,
         *notes,
-        *(fix_callout(remedy, secrets) for remedy in remedies),
+        *(_fix_callout(remedy, secrets) for remedy in remedies),
     )
 
 
@@ -197,7 +193,7 @@ def _node(name: str) -> Node:
     return Node(name, "module" if name.removeprefix(module).startswith(" (") else kind, None, module.removesuffix("."))
 
 
-def fix_callout(remedy: Remedy, secrets: Secrets) -> str:
+def _fix_callout(remedy: Remedy, secrets: Secrets) -> str:
     rows = [row for row in diff(remedy, secrets).splitlines() if not row.startswith(("--- a/", "--- /dev/null"))]
     lines = [_diff_row(row) for row in words.first(rows, 4 * _MOST_DIFF_LINES)]
     lines += [html.escape(call)] if (call := _call(remedy, secrets)) else []
@@ -209,11 +205,11 @@ def fix_callout(remedy: Remedy, secrets: Secrets) -> str:
 
 
 def _diff_row(row: str) -> str:
-    if row.startswith(("+++ b/", "@@", "\\")):
+    if row.startswith(("+++ b/", "@@")):
         return html.muted(row.removeprefix("+++ b/"))
     tone = {"+": theme.GREEN, "-": theme.RED}.get(row[:1])
     return html.tag("span", html.escape(row), f"background-color:{tone.tint}") if tone else html.escape(row)
 
 
 def fix_page(remedy: Remedy, secrets: Secrets) -> str:
-    return html.output(fix_callout(remedy, secrets))
+    return html.output(_fix_callout(remedy, secrets))

@@ -17,6 +17,7 @@ from tfnb.graphs.model import Loop, Waits
 
 _MOST_LOOPS = 10
 _ALT_LENGTH = 1500
+_DASHED_MEANS = "a wait that no data needs"
 
 
 class Drawing:
@@ -65,7 +66,7 @@ class Drawing:
         awaited: dict[int, list[str]] = defaultdict(list)
         waiting: dict[int, list[str]] = defaultdict(list)
         for source, target, mark, label in self.sketch.arrows:
-            remark = self.view.dashed_means if mark == "dashed" else label
+            remark = _DASHED_MEANS if mark == "dashed" else label
             names, other = (waiting[target], source) if target in barriers else (awaited[source], target)
             names.append(boxes[other].name + (f" ({remark})" if remark else ""))
         return [
@@ -103,7 +104,7 @@ class Drawing:
         return dot.source(self.sketch, self.direction, note=self._note())
 
     def mermaid(self) -> str:
-        return mermaid.source(self.sketch, self.direction, note=self._note())
+        return mermaid.source(self.sketch, self.direction, self._note(), words.engine_warning(self.waits.rules))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         def png() -> bytes:
@@ -138,7 +139,7 @@ class Drawing:
             yield html.code("←" if self.direction == "right" else "↑"), "points at what is waited for"
         if any(box.kind == "barrier" for box in boxes):
             yield html.coloured("┃", theme.GREY, bold=True), "barrier: each one after it waits for all before it"
-        meanings = {"cycle": "cycle", "possible": "possible cycle", "dashed": self.view.dashed_means}
+        meanings = {"cycle": "cycle", "possible": "possible cycle", "dashed": _DASHED_MEANS}
         for mark, meaning in meanings.items():
             if any(arrow.mark == mark for arrow in arrows):
                 stroke = looks.STROKES[mark]

@@ -6,7 +6,8 @@ from tfnb.display import looks, theme
 from tfnb.display.sketch import Box, Sketch
 
 
-def source(sketch: Sketch, direction: str, *, note: str = "") -> str:
+def source(sketch: Sketch, direction: str, note: str, warning: str) -> str:
+    """The `note` becomes a comment, and the `warning` is drawn."""
     lines = [f"flowchart {'BT' if direction == 'down' else 'RL'}", *(f"%% {_text(line)}" for line in note.splitlines())]
     for step, number, module in looks.nested(sketch, range(len(sketch.boxes))):
         if step == "open":
@@ -21,6 +22,7 @@ def source(sketch: Sketch, direction: str, *, note: str = "") -> str:
         lines.append(f"style n{number} fill:{looks.fill(box)},color:{theme.DARK},{_stroke(looks.outline(box))}")
     for number, arrow in enumerate(sketch.arrows):
         lines += [f"linkStyle {number} {_stroke(looks.STROKES[arrow.mark])}"] if arrow.mark else []
+    lines += [f'warning>"{_text(warning)}"]'] if warning else []
     return "\n  ".join(lines) + "\n"
 
 

@@ -40,17 +40,16 @@ def page(plan: PlanRecord, run: RunRecord, secrets: Secrets) -> str:
         html.chip(f"{words.seconds(run.duration)} at parallelism {run.parallelism}"),
         html.engine(plan.options.rules),
     ]
-    parts = [Timeline(run, secrets=secrets).figure(), errors.callouts(run.errors, secrets)]
+    parts = [Timeline(run, secrets).figure(), errors.callouts(run.errors, secrets)]
     parts += [html.details("Log", lines.coloured(_bounded_log(plan, run, secrets)))] if run.events else []
     parts += [state.outputs_section(run.state.outputs, secrets), errors.callouts(run.warnings, secrets)]
     return html.card("Run", facts, *parts)
 
 
 def _framed(plan: PlanRecord, run: RunRecord, log: str, outputs: str, secrets: Secrets) -> str:
-    rules = plan.options.rules
-    parts = [f"Engine: {words.engine(rules)}" if rules.hypothetical else "", log]
+    parts = [words.engine_warning(plan.options.rules), log]
     parts += [errors.text(run.warnings, secrets), errors.text(run.errors, secrets)]
-    parts.append("\n".join([_verdict(plan, run), *Timeline(run, secrets=secrets).summary()]))
+    parts.append("\n".join([_verdict(plan, run), *Timeline(run, secrets).summary()]))
     parts += ["Outputs:", outputs] if outputs and not run.errors else []
     return "\n\n".join(filter(None, parts))
 

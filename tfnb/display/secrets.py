@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 from collections import defaultdict
@@ -200,12 +201,13 @@ def _as_text(value: Value) -> str:
 
 
 def _spellings(text: str) -> set[str]:
-    """As it stands, and as it looks inside JSON, HCL and a trimmed heredoc."""
+    """As it stands, in the other case, in Base64, and as it looks inside JSON, HCL and a trimmed heredoc."""
+    forms = {text, text.upper(), text.lower(), base64.b64encode(text.encode(errors="replace")).decode()}
     if text.isalnum() and text.isascii():
-        return {text}
+        return forms
     in_json = json.dumps(text, ensure_ascii=False)[1:-1]
     jsonencoded = re.sub("[<>&]", lambda char: f"\\u{ord(char[0]):04x}", in_json)
-    forms = {text, text.strip(), in_json, jsonencoded, quote(text)[1:-1]}
+    forms |= {text.strip(), in_json, jsonencoded, quote(text)[1:-1]}
     return {form for form in forms if len(form) >= _SHORTEST}
 
 

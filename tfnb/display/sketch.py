@@ -88,13 +88,16 @@ def _box(group: Group, view: View, marks: dict[str, str]) -> Box:
         size=size,
         action=grouping.action_of(first, view),
         state=next((state for state in theme.STATES if state in states), ""),
-        caption=view.secrets.text(caption) or ("no instances" if empty else _CAPTIONS.get(first.kind, "")),
+        caption=view.secrets.text(caption) or ("no instances" if empty else _remark(first)),
         empty=empty,
         mark=marks.get(first.address, ""),
     )
 
 
-_CAPTIONS = {"black box": "not downloaded", "unchanged": "unchanged"}
+def _remark(node: Node) -> str:
+    if node.kind == "unchanged" and not node.address.endswith(" (no change)"):
+        return "unchanged"
+    return "not downloaded" if node.kind == "black box" else ""
 
 
 def _label(node: Node) -> str:

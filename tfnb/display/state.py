@@ -11,6 +11,7 @@ from tfnb.display.lines import Line
 from tfnb.display.sample import Listed, sample
 from tfnb.display.secrets import Secrets
 from tfnb.lang.values import Value
+from tfnb.semantics import Semantics
 from tfnb.state import Snapshot
 
 _MOST_OBJECTS = 150
@@ -18,8 +19,8 @@ _MOST_LINES = 150
 _MOST_BYTES = 500_000
 
 
-def text(state: Snapshot, secrets: Secrets) -> str:
-    rows = [f"State: {_size(state)}"]
+def text(state: Snapshot, rules: Semantics | None, secrets: Secrets) -> str:
+    rows = [f"State: {_size(state)}" + (f", {words.engine(rules)}" if rules and rules.hypothetical else "")]
     chosen = _sample(state)
     for name, more in chosen:
         stored = state.objects[name]
@@ -32,10 +33,12 @@ def text(state: Snapshot, secrets: Secrets) -> str:
     return "\n".join(rows) + (f"\n\nOutputs:\n\n{lines.plain(shown)}" if shown else "")
 
 
-def page(state: Snapshot, secrets: Secrets) -> str:
+def page(state: Snapshot, rules: Semantics | None, secrets: Secrets) -> str:
     rows = words.within((_row(state, *listed, secrets) for listed in _sample(state)), _MOST_BYTES)
-    notes = html.note(_empty_blocks(state)) + html.note(_left_out(state, len(rows)))
-    return html.card("State", [html.muted(_size(state))], *rows, notes, outputs_section(state.outputs, secrets))
+    remembered = html.line(html.tag("b", html.escape(_empty_blocks(state)))) if state.empty_blocks else ""
+    notes = remembered + html.note(_left_out(state, len(rows)))
+    facts = [html.muted(_size(state)), *([html.engine(rules)] if rules else [])]
+    return html.card("State", facts, *rows, notes, outputs_section(state.outputs, secrets))
 
 
 def identity(value: Value | None, secrets: Secrets) -> str:

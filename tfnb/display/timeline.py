@@ -33,7 +33,6 @@ class Timeline:
     run: RunRecord
     secrets: Secrets = NO_SECRETS
     until: float = 0  # the axis runs at least this far, so that several timelines can share a scale
-    now: float | None = None  # a moment to mark
     width: int = 760
 
     def figure(self) -> str:
@@ -122,8 +121,6 @@ class Timeline:
                 waited = (events[0].start - events[0].ready) * scale
                 yield Rectangle(left + events[0].ready * scale, middle - 0.75, waited, 1.5, theme.GREY.ink)
             yield from _bars(events, critical, left, scale, middle)
-        if self.now is not None:
-            yield Rectangle(left + self.now * scale - 1, _TOP - 6, 2, self._height - _TOP + 6, theme.BLUE.ink)
 
     def _legend(self) -> Iterator[tuple[str, str]]:
         events = self.run.events

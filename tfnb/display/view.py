@@ -21,8 +21,7 @@ class View:
 
     highlight: Collection[str] = ()  # outlined, and never folded
     arrows: Mapping[Pair, str] = field(default_factory=dict)  # drawn bold with this label; their ends are never folded
-    dashed: Container[Pair] = ()  # asked of the ends of each arrow as drawn, after folding
-    dashed_means: str = "a wait that no data needs"
+    dashed: Container[Pair] = ()  # needless waits; asked of the ends of each arrow as drawn, after folding
     captions: Mapping[str, str] = field(default_factory=dict)  # small print inside a node
     states: Mapping[str, str] = field(default_factory=dict)  # keys of `theme.STATES`; they never move a node
 

@@ -42,6 +42,11 @@ def engine(rules: Semantics) -> str:
     return f"{rules.name} (hypothetical)" if rules.hypothetical else f"Terraform {rules.name}"
 
 
+def engine_warning(rules: Semantics) -> str:
+    """A line for text that would otherwise pass for Terraform's own. A real engine needs none."""
+    return f"Engine: {engine(rules)}" if rules.hypothetical else ""
+
+
 def size(text: str) -> int:
     """The most bytes that it can take in a notebook file."""
     return len(json.dumps(text))

@@ -16,7 +16,7 @@ _MOST_SUGGESTIONS = 2000
 
 def explain_wait(waits: Waits, plan: PlanRecord | None, a: str, b: str) -> Story:
     story = Story(f"{a} does not wait for {b}.", waits.rules, nodes=waits.nodes)
-    sources, targets = _nodes(waits, plan, a), _nodes(waits, plan, b)
+    sources, targets = nodes_named(waits, plan, a), nodes_named(waits, plan, b)
     if edges := _path(waits, sources, targets):
         story.headline = f"{edges[0].source} waits for {edges[-1].target}."
         tell_edges(story, waits, edges)
@@ -31,7 +31,7 @@ def explain_wait(waits: Waits, plan: PlanRecord | None, a: str, b: str) -> Story
     return story
 
 
-def _nodes(waits: Waits, plan: PlanRecord | None, name: str) -> list[str]:
+def nodes_named(waits: Waits, plan: PlanRecord | None, name: str) -> list[str]:
     """The nodes that a name stands for: itself, a block's instances, an instance's block, or a module's contents."""
     if name in waits.nodes:
         return [name]

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from tfnb.addresses import Address, key_suffix
 from tfnb.engine.modules import CallCell
 from tfnb.engine.planning import PlanWalk
 from tfnb.engine.records import FORGET, PlannedChange
 from tfnb.explain.differences import trace_difference
+from tfnb.explain.fixes import keys
 from tfnb.explain.flow import Site, site_of
 from tfnb.explain.lookup import block_cell, repetition_of
 from tfnb.explain.story import Next, Story
+from tfnb.lang.equality import same
 
 
 def tell_orphan(story: Story, walk: PlanWalk, change: PlannedChange) -> Next | None:
@@ -33,11 +37,26 @@ def tell_orphan(story: Story, walk: PlanWalk, change: PlannedChange) -> Next | N
         rule = f"{block.address} now {now}, so none of its instances has {was}; objects are matched by address alone."
         story.add(name, rule, site.span, culprit=True)
         return None
-    if isinstance(address.key, int):
-        rule = f"{site.label} is now {len(block.value.keys):,}, so there is no index {address.key}."
-    else:
+    if not isinstance(address.key, int):
         rule = f"{site.label} no longer has the key {key_suffix(address.key)[1:-1]}."
-    return _tell_keys(story, walk, name, rule, site)
+        return _tell_keys(story, walk, name, rule, site)
+    rule = f"{site.label} is now {len(block.value.keys):,}, so there is no index {address.key}."
+    question = _tell_keys(story, walk, name, rule, site)
+    if heir := next((cell for cell in block.instances.values() if _takes_over(cell.change, change)), None):
+        story.notes.append(
+            f"What it held is still wanted, now at {heir.name}: count.index tells instances apart by position, "
+            "and the list shifted."
+        )
+        story.proposers.append(partial(keys.count_to_for_each, walk, heir))
+    return question
+
+
+def _takes_over(change: PlannedChange | None, orphan: PlannedChange) -> bool:
+    """Every argument that changes gets the value that the orphan has."""
+    if not (change and change.changed and change.after and orphan.before):
+        return False
+    old, new = orphan.before.entries, change.after.entries
+    return all(name in old and name in new and same(old[name], new[name]) for name in change.changed)
 
 
 def _without_block(walk: PlanWalk, change: PlannedChange) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from tfnb import dag
@@ -33,8 +34,10 @@ _SENTENCES = {
 }
 
 
-def tell_edges(story: Story, waits: Waits, edges: Iterable[Edge]) -> None:
-    story.links += [_link(waits, edge) for edge in _folded(_clearest(waits, edge) for edge in edges)]
+def tell_edges(story: Story, waits: Waits, edges: Iterable[Edge], *, blame: bool = True) -> None:
+    """With `blame`, an edge that reaches more than it seems to is the culprit."""
+    links = (_link(waits, edge) for edge in _folded(_clearest(waits, edge) for edge in edges))
+    story.links += [link._replace(culprit=link.culprit and blame) for link in links]
 
 
 def _clearest(waits: Waits, edge: Edge) -> Edge:
@@ -76,7 +79,7 @@ def _plain(waits: Waits, name: str) -> str:
 
 
 def instance_of(operation: str) -> str:
-    return operation.partition(" (destroy")[0].removesuffix(" (no change)")
+    return re.sub(r' \((destroy[^"]*|no change)\)$', "", operation)
 
 
 def _widening(waits: Waits, edge: Edge, b: str) -> str:

@@ -71,7 +71,7 @@ class Explorer(Frame):
         actions = ipywidgets.HBox([self.apply_button, self.reset_button])
         rows = [
             row(*self.controls.values()),
-            _labelled("engine", self.engine),
+            *([_labelled("engine", self.engine)] if len(self.engine.options) > 1 else []),
             _labelled("view", self.view, self.parallelism),
         ]
         super().__init__([*rows, _labelled("why", self.address, self.target, self.destroy, actions)])

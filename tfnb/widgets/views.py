@@ -10,7 +10,6 @@ from typing import Any
 
 from tfnb.addresses import module_prefix, without_keys
 from tfnb.api.config import Config
-from tfnb.api.explanation import Explanation
 from tfnb.api.graph import Expansion
 from tfnb.api.options import ONE_OFF
 from tfnb.api.plan import Plan
@@ -20,7 +19,7 @@ from tfnb.api.state import snapshot_of
 from tfnb.display import errors, html, selection, words
 from tfnb.display.graph import Drawing
 from tfnb.display.grouping import FOLDED
-from tfnb.display.plan import tally
+from tfnb.display.plan import totals
 from tfnb.display.secrets import Secrets
 from tfnb.display.view import View
 from tfnb.engine.records import NO_OP, CycleFound
@@ -121,9 +120,8 @@ class Scene:
 
     def _instances(self, address: str) -> Page:
         if self._is_fresh:
-            record = self._expansion._record
-            empty = {block for block, found in record.instances.items() if not found}
-            return _drawn("Instances", record.graph, replace(self._view(record.graph, address), empty_blocks=empty))
+            graph = self._expansion.graph
+            return _drawn("Instances", graph._waits, replace(self._view(graph._waits, address), **graph._settings))
         # Once there is a state, the question is what happens to each instance, and in which order.
         order = self.plan._record.order
         waits = order.only(order.nodes)
@@ -131,7 +129,8 @@ class Scene:
             if change.actions == NO_OP:
                 module = module_prefix(change.address.module)[:-1]
                 waits.add(Node(unchanged_name(name), "resource", change.span, module, change.address.block))
-        return _drawn("Instances", waits, self._view(waits, address), _verdict(self.plan))
+        verdict = "no changes" if self.plan.is_empty else totals(self.plan._record)
+        return _drawn("Instances", waits, self._view(waits, address), verdict)
 
     def _plan(self, address: str) -> Page:
         return _shown(self.plan)
@@ -149,7 +148,7 @@ class Scene:
     def _failure(self, problem: Error) -> Page:
         """An error, and its explanation if that adds anything."""
         explanation = problem.explain()
-        if not isinstance(explanation, Explanation) or not (len(explanation.steps) > 1 or explanation.fixes):
+        if len(explanation.steps) <= 1 and not explanation.fixes:
             return _shown(problem)
         first, *rest = problem.diagnostics
         if isinstance(first.cause, CycleFound):  # the explanation draws it
@@ -183,11 +182,6 @@ def _drawn(title: str, waits: Waits, view: View, fact: str = "") -> Page:
     lines = [f"{title}: {fact}, {words.engine(waits.rules)}", *(f"  {line}" for line in drawing.facts())]
     page = html.card(title, [html.escape(fact), html.engine(waits.rules)], drawing.figure())
     return Page("\n".join(filter(None, [*lines, drawing.hidden()])), page)
-
-
-def _verdict(plan: Plan) -> str:
-    add, change, destroy = tally(action for each in plan.changes.values() for action in each.actions)
-    return "no changes" if plan.is_empty else f"{add} to add, {change} to change, {destroy} to destroy"
 
 
 def _shown(subject: Shown | Error) -> Page:

@@ -20,6 +20,7 @@ from tfnb.explain.lookup import Probe, attributes_in, parts
 from tfnb.lang import syntax
 from tfnb.lang.references import body_references, references
 from tfnb.lang.scope import Lazy
+from tfnb.lang.values import Mapping, Sequence
 
 
 def constant_keys(cell: ResourceCell | CallCell) -> Iterator[Proposal]:
@@ -36,10 +37,31 @@ def constant_keys(cell: ResourceCell | CallCell) -> Iterator[Proposal]:
         text = (
             "{ " + ", ".join(f"{name} = {item.span.text}" for name, item in zip(names, items.items, strict=True)) + " }"
         )
+    elif keyed := _keyed_by_source(cell, items):
+        text = keyed
     else:
         text = f"{{ for index, value in {items.span.text} : index => value }}"
         note = "The instances are then keyed by position, so removing one in the middle shifts the rest."
     yield Proposal("constant keys", "Give for_each a map with known keys", (Edit(call.span, text), *changes), note)
+
+
+def _keyed_by_source(cell: ResourceCell | CallCell, items: syntax.Expression) -> str | None:
+    """For a list that is made from a map or from some names: a map with those keys, which do not shift."""
+    if isinstance(items, syntax.Splat) and isinstance(whole := items.source, syntax.Call) and whole.name == "values":
+        tail = items.span.text.removeprefix(whole.span.text).removeprefix("[*]").removeprefix(".*")
+        return f"{{ for key, value in {whole.arguments[0].span.text} : key => value{tail} }}"
+    if not isinstance(items, syntax.For) or items.key:
+        return None
+    source, names = Probe(cell, items.collection).result, items.value_name
+    if isinstance(source, Mapping) or (isinstance(source, Lazy) and not isinstance(source.keys(), range)):
+        key = items.key_name or ("name" if items.value_name == "key" else "key")
+        names = f"{key}, {names}"
+    elif isinstance(source, Sequence) and all(isinstance(item, str) for item in source.items):
+        key, names = names, ", ".join(filter(None, [items.key_name, names]))
+    else:
+        return None
+    condition = f" if {items.condition.span.text}" if items.condition else ""
+    return f"{{ for {names} in {items.collection.span.text} : {key} => {items.value.span.text}{condition} }}"
 
 
 def _name_for(item: syntax.Expression) -> str:

@@ -89,7 +89,7 @@ class Trial:
             options = replace(options, targets=tuple(map(parse_address, proposal.targets)))
         plan = make_plan(fixed, options)
         cured = proposal.cures or self.cured
-        if not cured(plan) or (self.plan and _destroyed(plan) - _destroyed(self.plan)):
+        if not cured(plan) or (self.plan and _destroys_more(proposal, self.plan, plan)):
             return False
         run = apply(plan)
         if run.errors and not (self.plan and _kinds(run.errors) <= _kinds(apply(self.plan).errors)):
@@ -127,6 +127,12 @@ def _applies(configuration: Configuration, options: Options) -> bool:
         return not apply(make_plan(configuration, options)).errors
     except Error:
         return False
+
+
+def _destroys_more(proposal: Proposal, old: PlanRecord, new: PlanRecord) -> bool:
+    """A proposal with a test of its own may destroy the right object in place of the wrong one."""
+    before, now = _destroyed(old), _destroyed(new)
+    return len(now) > len(before) if proposal.cures else not now <= before
 
 
 def _destroyed(plan: PlanRecord) -> set[str]:
