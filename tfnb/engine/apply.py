@@ -19,7 +19,7 @@ from tfnb.engine.walk import distinct
 from tfnb.errors import Diagnostic, did_you_mean, error
 from tfnb.graphs.operations import Operation
 from tfnb.lang.scope import force
-from tfnb.lang.values import Null, ObjectValue, Value, first_unknown, unmark
+from tfnb.lang.values import Null, ObjectValue, Unknown, Value, first_unknown, transform, unmark
 from tfnb.state import Snapshot
 
 _PAUSE = 60  # simulated seconds between one apply and the next plan
@@ -193,9 +193,15 @@ def _final_outputs(walk: ApplyWalk) -> dict[str, Value]:
         if change.actions == DELETE:
             outputs.pop(name, None)
         elif (cell := walk.root.cell(OutputCell, walk.root.declared.outputs[name])).status == DONE:
-            outputs[name] = force(cell.value)
-    stored = {name: value for name, value in outputs.items() if not isinstance(unmark(value), Null)}
-    return {name: stored[name] for name in sorted(stored) if not first_unknown(stored[name])}
+            outputs[name] = transform(value, _unknown_as_null) if first_unknown(value := force(cell.value)) else value
+            if isinstance(unmark(value), Null):
+                del outputs[name]
+    return dict(sorted(outputs.items()))
+
+
+def _unknown_as_null(part: Value) -> Value:
+    """An output can be left unknown by an instance that a target left out."""
+    return Null(part.type) if isinstance(part, Unknown) and part.placeholder is None else part
 
 
 def _empty_blocks(walk: ApplyWalk) -> dict[Address, str]:

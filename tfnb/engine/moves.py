@@ -68,7 +68,8 @@ def _implied_moves(graph: BlockGraph, addresses: Iterable[Address], declared: li
     resources = dict(graph.resources())
     for address in addresses:
         resource = resources.get(address.block) if address.key in (None, 0) else None
-        if resource and not resource.for_each and bool(resource.count) == (address.key is None):
+        exempt = resource and resource.for_each and graph.waits.rules.modern_language
+        if resource and not exempt and bool(resource.count) == (address.key is None):
             whole = _any_last_key(_steps(address))
             ends = (end for move in declared for end in move[:2] if isinstance(end, tuple) and len(end) == len(whole))
             if not any(_overlap(whole, end) for end in ends):

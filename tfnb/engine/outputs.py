@@ -15,12 +15,14 @@ from tfnb.state import Snapshot
 
 
 def destroy_outputs(walk: PlanWalk, state: Snapshot, changes: Iterable[PlannedChange]) -> dict[str, OutputChange]:
-    """A targeted destroy leaves outputs as they are, unless it follows the configuration down to them."""
-    waits, blocks = walk.graph.waits, {change.address.block for change in changes}
+    """A destroy removes every output, and a targeted one none. Older releases go by what an output refers to."""
+    rules, waits, blocks = walk.rules, walk.graph.waits, {change.address.block for change in changes}
 
     def goes(node: str) -> bool:
-        follows = walk.rules.destroy_follows_configuration and node in waits.nodes
-        return not walk.options.targets or (follows and not blocks.isdisjoint(waits.upstream([node])))
+        if rules.modern_language or node not in waits.nodes:
+            return not walk.options.targets
+        used = {waits.nodes[other].block for other in waits.upstream([node])} - {""}
+        return bool(used & blocks) and rules.destroy_follows_configuration if walk.options.targets else bool(used)
 
     return {name: _change(value, None) for name, value in sorted(state.outputs.items()) if goes(f"output.{name}")}
 
@@ -31,7 +33,7 @@ def refreshed_outputs(walk: PlanWalk, cells: Cells) -> dict[str, Value]:
     for name, change in plan_outputs(walk, cells).items() if cells else ():
         if change.after is not None and not first_unknown(change.after):
             outputs[name] = change.after
-    return outputs
+    return {name: value for name, value in outputs.items() if not isinstance(unmark(value), Null)}
 
 
 def plan_outputs(walk: PlanWalk, cells: Cells) -> dict[str, OutputChange]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from tfnb.addresses import Address, module_prefix
 from tfnb.engine.plan_record import PlanRecord
 from tfnb.engine.records import NO_OP, OutputChange, PlannedChange
+from tfnb.errors import error
 from tfnb.lang.plain import to_python
 from tfnb.lang.values import Mapping, Sensitive, Sequence, Unknown, Value, first_unknown, unmark
 
@@ -106,7 +108,10 @@ def _known(value: Value) -> Any:
         return {key: _known(item) for key, item in sorted(value.entries.items()) if not _is_unknown(item)}
     if isinstance(value, Sequence):
         return [_known(item) for item in value.items]
-    return to_python(value)
+    plain = to_python(value)
+    if isinstance(plain, float) and math.isinf(plain):
+        raise error("Failed to write plan file", "The plan holds an infinite number, which JSON cannot.")
+    return plain
 
 
 def _flags(value: Value, flagged: Callable[[Value], bool]) -> Any:

@@ -58,7 +58,7 @@ class PlanWalk(Walk):
         return super().visit(address)
 
     def visit_block(self, address: str, cells: list[ResourceCell]) -> bool:
-        if not self.rules.per_instance and not all(reject_self_references(cell) for cell in cells):
+        if not all(map(reject_self_references, cells)):
             return False
         succeeded = super().visit_block(address, cells)
         if stored := self._stored_by_block.get(address):

@@ -69,7 +69,7 @@ def plan_read(walk: PlanWalk, cell: InstanceCell, config: ObjectValue, pending: 
         change.actions, change.after = NO_OP, stored.value
     else:
         change.after = block.data.read(config, request)
-        if reuses_results:  # only the refresh walk may read unlisted
+        if reuses_results and not (stored and same(change.after, stored.value)):  # a new result is listed as a read
             change.cause = NoStoredResult("arguments changed") if stored else walk.missing_result(cell.name)
         elif block.resource.check:
             change.cause = InCheck(block.resource.check)

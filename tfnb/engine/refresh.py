@@ -8,10 +8,10 @@ from dataclasses import replace
 from tfnb.addresses import Key
 from tfnb.config.model import ModuleCall, Resource
 from tfnb.engine.expand import Repetition
-from tfnb.engine.modules import CallCell
 from tfnb.engine.reads import unknown_argument
 from tfnb.engine.records import NoStoredResult, Options, UnknownRepetition
 from tfnb.engine.resources import InstanceCell, ResourceCell
+from tfnb.engine.self_references import reject_self_references
 from tfnb.engine.walk import Walk
 from tfnb.errors import Error
 from tfnb.graphs.blocks import BlockGraph
@@ -46,10 +46,14 @@ class RefreshWalk(Walk):
         try:
             return super().expand(block, address, scope)
         except Error as failure:
-            if not isinstance(failure.diagnostics[0].cause, UnknownRepetition):
+            # A resource can be left for planning to expand. A module cannot.
+            if isinstance(block, ModuleCall) or not isinstance(failure.diagnostics[0].cause, UnknownRepetition):
                 raise
-        self._undecided.add(address)  # planning will know more
+        self._undecided.add(address)
         return Repetition(())
+
+    def visit_block(self, address: str, cells: list[ResourceCell]) -> bool:
+        return all(map(reject_self_references, cells)) and super().visit_block(address, cells)
 
     def resource(self, cell: ResourceCell) -> Value | Lazy:
         """State cannot tell a block that has no instances from one that is yet to be created."""
@@ -70,10 +74,6 @@ class RefreshWalk(Walk):
         if isinstance(keys, range):
             return range(max([len(keys), *(key + 1 for key in stored if isinstance(key, int))]))
         return dict.fromkeys(sorted(key for key in {*keys, *stored} if isinstance(key, str)))
-
-    def module_call(self, cell: CallCell) -> Value | Lazy:
-        cell.module.read(cell)
-        return Unknown(origin=Origin(cell.address)) if cell.address in self._undecided else cell.reference()
 
     def instance_value(self, cell: InstanceCell) -> Value:
         stored, block = self.objects.get(cell.name), cell.owner.block

@@ -14,7 +14,7 @@ def reject_self_references(cell: ResourceCell) -> bool:
     """Fails the cell if its instances would wait for one another, or for themselves. True when all is well."""
     walk = cell.module.walk
     edges = walk.graph.self_references.get(cell.block.address)
-    if not edges:
+    if not edges or walk.rules.per_instance:
         return True
     problems = cycle_diagnostics(_among_instances(cell, edges)) or _own_arguments(cell)
     if problems:
