@@ -82,3 +82,12 @@ def test_an_address_with_no_operation():
     assert run.why("terraform_data.a[0]").summary == "terraform_data.a[0] had nothing to do in this apply."
     with pytest.raises(tfnb.Error, match="Unknown address"):
         run.why("terraform_data.c")
+
+
+def test_an_operation_that_a_target_drops_from_the_apply():
+    config = tfnb.parse("""resource "terraform_data" "a" { count = 2 }
+resource "terraform_data" "b" { input = terraform_data.a[1].id }""")
+    run = config.plan(target=["terraform_data.b"]).apply()
+    assert run.skipped == ("terraform_data.a[0]",)
+    assert run.why("terraform_data.a[0]").summary == "terraform_data.a[0] was skipped, though the plan lists it."
+    assert tfnb.step(run).states["terraform_data.a[0]"] == "skipped"

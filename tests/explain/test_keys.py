@@ -57,3 +57,28 @@ def test_a_key_may_look_like_the_name_of_an_operation():
     order = config.plan(state=config.plan().apply().state, destroy=True).order
     why = order.why('terraform_data.a["x (destroy)"] (destroy)', "terraform_data.b (destroy)")
     assert 'terraform_data.b depends on terraform_data.a["x (destroy)"], and so' in str(why)
+
+
+@pytest.mark.parametrize(("key", "line", "words"), [("count.index", 7, "key is computed"), ("0", 3, "drops the key")])
+def test_a_loop_between_blocks_singles_out_the_key_that_was_widened(key, line, words):
+    config = tfnb.parse(f"""resource "terraform_data" "a" {{
+      count = 2
+      input = count.index == 1 ? terraform_data.b[0].id : null
+    }}
+    resource "terraform_data" "b" {{
+      count = 2
+      input = terraform_data.a[{key}].id
+    }}""")
+    culprit = config.graph().cycles[0].explain().culprit
+    assert culprit.line == line
+    assert words in culprit.rule
+
+
+def test_an_unknown_comes_by_each_value_and_not_by_the_keys_of_a_block():
+    config = tfnb.parse("""resource "terraform_data" "a" {}
+    resource "terraform_data" "b" {
+      for_each = { k = terraform_data.a.id }
+      input    = upper(each.value)
+    }
+    resource "terraform_data" "c" { input = terraform_data.b["k"].input }""")
+    assert [step.line for step in config.plan().why("terraform_data.c", "input").steps] == [6, 4, 3, 1]

@@ -54,7 +54,7 @@ class Run(Shown):
 
     @property
     def skipped(self) -> tuple[str, ...]:
-        """The operations that never started, because something that they wait for failed."""
+        """The operations that never started: something that they wait for failed, or a target dropped them."""
         return self._record.skipped
 
     @property

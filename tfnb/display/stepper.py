@@ -110,6 +110,8 @@ class Replay:
         return unblocked, doomed
 
     def _state(self, name: str, step: int) -> str:
+        if name not in self._order.nodes:  # a target has dropped it from the apply
+            return "skipped"
         if name not in self._started:
             # With no failed operation upstream, what failed was a value or a condition on the way.
             return "skipped" if step >= min(self._doomed[name], self._unblocked[name]) else "blocked"

@@ -22,10 +22,14 @@ from tfnb.explain.instances import problems_of, walk_instances
 from tfnb.explain.story import Story, listed
 from tfnb.explain.waits import instance_of, tell_create_first, tell_edges
 from tfnb.graphs.model import Loop, Rule, Waits
+from tfnb.lang.syntax import Index
 from tfnb.lang.values import Unknown, Value
 from tfnb.providers import Catalog
 
 _UNDECIDED = "Whether the loop is real between instances could not be decided"
+_NOT_REAL = (
+    "The loop is not real between instances, only between blocks, which Terraform orders before it has any keys."
+)
 _UNWRITTEN = ("module", "close", "block", "junction")  # nodes that no line of the source declares
 
 
@@ -34,14 +38,14 @@ def explain_cycle(waits: Waits, loop: Loop, configuration: Configuration, option
     tell_edges(story, waits, _from_something_written(waits, loop).edges)
     first = story.links[0].address
     story.headline = f"{'Possible cycle' if loop.possible else 'Cycle'}: {first} ends up waiting for itself."
-    if waits.level != "operations":
-        _blame(story, loop)
     if loop.possible:
         story.notes.append("The loop runs through a module that tfnb cannot see into, so it may not be there.")
     elif waits.level == "operations":
         _tell_apply_cycle(story, waits, loop, configuration)
     else:
         _tell_reality(story, waits, loop, configuration, options)
+    if waits.level != "operations":
+        _blame(story, loop)
     if others := sorted(loop.members - {edge.source for edge in loop.edges}, key=natural_order):
         story.notes.append(f"Longer loops also run through {listed(others)}.")
     return story
@@ -58,6 +62,18 @@ def _blame(story: Story, loop: Loop) -> None:
     entries = [edge.range for edge in loop.edges if edge.rule is Rule.DEPENDS_ON]
     at = next((at for at, link in enumerate(story.links) if link.range in entries), len(story.links) - 1)
     story.blame_by_default(at)
+
+
+def _blame_key(story: Story, waits: Waits, loop: Loop) -> None:
+    """Singles out a reference that means one instance and reaches them all: by a computed key, or else a literal."""
+    references = [edge.reference for edge in loop.edges if edge.reference and waits.nodes[edge.target].block]
+    computed = [reference for reference in references if isinstance(reference.stopped_by, Index)]
+    for reference in (computed or [reference for reference in references if reference.key is not None])[:1]:
+        why = "The key is computed, and Terraform" if computed else "Terraform drops the key, and"
+        for at, link in enumerate(story.links):
+            if link.range in (reference.written, reference.span):
+                rule = f"{link.rule} {why} waits for the whole of {reference.name}, not just one instance."
+                story.links[at] = link._replace(rule=rule, culprit=True)
 
 
 def _tell_apply_cycle(story: Story, waits: Waits, loop: Loop, configuration: Configuration) -> None:
@@ -88,6 +104,8 @@ def _tell_reality(
         story.notes.append(f"{_UNDECIDED}: there is no value for {listed(missing)}.")
     else:
         story.notes.append(_verdict(_without_whole_reads(walk, configuration, options, unrolled), loop))
+    if _NOT_REAL in story.notes and not any(link.culprit for link in story.links):
+        _blame_key(story, waits, loop)
     others = [problem for problem in cycle_diagnostics(graph.waits) if not _touches(problem.cause, loop)]
     unrelated = [problem for problem in problems_of(walk) if not isinstance(problem.cause, CycleFound)]
     story.trial = Trial(configuration, options, tolerated=(*others, *unrelated), only_validate=bool(missing))
@@ -125,7 +143,7 @@ def _verdict(walk: PlanWalk | Error, loop: Loop) -> str:
         return "The loop is real: the instances themselves need one another, so one of these links has to go."
     if problems and (isinstance(walk, Error) or _stopped_short(walk, loop)):
         return f"{_UNDECIDED}, because of another error: {problems[0].summary}."
-    return "The loop is not real between instances, only between blocks, which Terraform orders before it has any keys."
+    return _NOT_REAL
 
 
 def _stopped_short(walk: PlanWalk, loop: Loop) -> bool:

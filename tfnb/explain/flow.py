@@ -122,13 +122,18 @@ def _item(expression: Expression, key: str | int | None) -> Expression | None:
     return None
 
 
-def explore(start: Site, passes: Callable[[Site], bool]) -> Iterator[Hop]:
-    """Every hop from `start`, nearest first. It goes on only through the sites that `passes` accepts."""
+def explore(start: Site, passes: Callable[[Site], bool], *, keys: bool = True) -> Iterator[Hop]:
+    """Every hop from `start`, nearest first. It goes on only through the sites that `passes` accepts.
+
+    Naming a block reads its count or for_each, but only for the keys. Without `keys`, those hops are left out.
+    """
     todo: deque[tuple[Site, Hop | None]] = deque([(start, None)])
     seen = {start[:2]}
     while todo:
         site, previous = todo.popleft()
         for reference, target in _onward(site):
+            if not keys and isinstance(target.cell, ResourceCell) and reference.kind != "each":
+                continue
             # A path that grows at every local would make a site of each route, so only its start tells sites apart.
             if (identity := (target.cell, target.path[:3])) not in seen:
                 seen.add(identity)

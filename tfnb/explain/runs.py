@@ -25,7 +25,9 @@ def explain_operation(plan: PlanRecord, run: RunRecord, address: str | None) -> 
     story = Story(rules=plan.options.rules, nodes=plan.order.nodes)
     names = set(plan.order.nodes)
     if address is not None:
-        names = {*nodes_named(plan.order, plan, address), f"{address} (destroy)"}
+        names = (
+            {address} if address in run.skipped else {*nodes_named(plan.order, plan, address), f"{address} (destroy)"}
+        )
     events = [event for event in run.events if event.name in names]
     failed = next((event for event in events if event.status == "failed"), None)
     skipped = next((name for name in run.skipped if name in names), None)
@@ -35,6 +37,8 @@ def explain_operation(plan: PlanRecord, run: RunRecord, address: str | None) -> 
         story.headline = f"The apply {'failed' if run.errors else 'succeeded'}."
         for problem in run.errors[:1]:
             _tell_error(story, problem.address or "", problem)
+    elif skipped and skipped not in plan.order.nodes:
+        _tell_dropped(story, plan, skipped)
     elif skipped:
         _tell_skipped(story, plan, run, skipped)
     elif events:
@@ -103,6 +107,13 @@ def _tell_skipped(story: Story, plan: PlanRecord, run: RunRecord, name: str) -> 
     nearest, problem = next(found, (name, _error_on_the_way(run)))
     tell_edges(story, order, order.edges_along(dag.path_to(nearest, upstream)), blame=False)
     _tell_error(story, nearest, problem)
+
+
+def _tell_dropped(story: Story, plan: PlanRecord, name: str) -> None:
+    change = plan.changes.get(instance_of(name))
+    story.headline = f"{name} was skipped, though the plan lists it."
+    rule = "Apply cuts its own graph down to the target, instance by instance, and no target waits for this."
+    story.add(name, rule, change.span if change else None)
 
 
 def _is_in(node: Node, problem: Diagnostic) -> bool:

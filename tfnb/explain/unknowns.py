@@ -66,7 +66,7 @@ def _route(start: Site, origin: Origin) -> tuple[list[Hop], Span | None]:
         return [], call
     head = origin.attribute.partition(".")[0].partition("[")[0]
     near: list[Hop] = []
-    for hop in explore(start, partial(_carries, origin)):
+    for hop in explore(start, partial(_carries, origin), keys=False):
         if call := _call_in(hop.target, origin):
             return hop.route(), call
         if isinstance(hop.target.cell, InstanceCell) and hop.target.address == origin.address:
