@@ -123,3 +123,9 @@ def test_an_instance_with_nothing_to_do_says_so_once():
 
 def test_the_changes_of_equal_plans_are_equal():
     assert pairs(2).plan().changes == pairs(2).plan().changes != pairs(1).plan().changes
+
+
+def test_each_string_of_a_line_is_coloured_apart():
+    page = tfnb.parse('locals {\n  x = [("a"), "b-${upper("c")}"]\n}')._repr_html_()
+    assert ">&quot;a&quot;</span>" in page
+    assert ">&quot;b-${upper(&quot;c&quot;)}&quot;</span>" in page

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pygments.lexer import inherit
 from pygments.lexers.configs import TerraformLexer
 from pygments.lexers.data import JsonLexer
 from pygments.token import Token
@@ -25,6 +26,12 @@ _TONES = {
 }
 _LONGEST_LINE = 240
 _MOST_MARKED_LINES = 6
+
+
+class _Lexer(TerraformLexer):
+    """Pygments takes all between a line's first quote and its last for one string."""
+
+    tokens = {"root": [(r'"(?:\\.|\$\{[^}\n]*\}|[^"\\\n])*+"', Token.String), inherit]}  # noqa: RUF012
 
 
 def listing(source: Source, most_lines: int) -> str:
@@ -74,7 +81,7 @@ def _numbered(name: str, lines: list[tuple[str, range]], first: int, tone: Tone)
 
 
 def _coloured(name: str, lines: list[str]) -> list[list[tuple[str, Tone | None]]]:
-    lexer = JsonLexer() if name.endswith(".json") else TerraformLexer()
+    lexer = JsonLexer() if name.endswith(".json") else _Lexer()
     text = "\n".join(lines) + "\n"
     # Colours go by position, so the text is shown whole even where the lexer loses its way.
     tones: list[Tone | None] = [None] * len(text)
