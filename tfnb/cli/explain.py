@@ -131,15 +131,14 @@ def _of_plan(plan: Plan, options: argparse.Namespace) -> list[Section]:
 def _summary(plan: Plan) -> str:
     """One line for each change, the totals, and what was assumed."""
     from tfnb.display import errors, secrets, words
-    from tfnb.display.plan import tally
+    from tfnb.display.plan import totals
 
     if not plan.changes:
         return repr(plan)
     hidden = secrets.of_plan(plan._record)
-    add, change, destroy = tally(action for each in plan.changes.values() for action in each.actions)
-    totals = f"Plan: {add} to add, {change} to change, {destroy} to destroy."
     assumed = "".join(f"\n  * {hidden.address(sentence)}" for sentence in words.first(plan.assumptions, 20))
-    parts = [repr(plan.changes), totals, assumed and f"Assumptions:{assumed}", errors.text(plan.warnings, hidden)]
+    summary = f"Plan: {totals(plan._record)}."
+    parts = [repr(plan.changes), summary, assumed and f"Assumptions:{assumed}", errors.text(plan.warnings, hidden)]
     return "\n\n".join(filter(None, parts))
 
 

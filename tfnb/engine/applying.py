@@ -16,7 +16,7 @@ from tfnb.engine.diff import plan_update
 from tfnb.engine.order import stored_create_first
 from tfnb.engine.plan_record import PlanRecord
 from tfnb.engine.provisioners import evaluate_provisioners
-from tfnb.engine.reads import unknown_argument
+from tfnb.engine.reads import read_now, unknown_argument
 from tfnb.engine.records import UPDATE, NoStoredResult, PlannedChange
 from tfnb.engine.resources import InstanceCell, ResourceCell
 from tfnb.engine.walk import Walk
@@ -50,6 +50,8 @@ class _Step(Cell[T]):
 
 
 class ApplyWalk(Walk):
+    keeps_reads = False  # the plan has them
+
     def __init__(self, plan: PlanRecord, seed: int) -> None:
         super().__init__(plan.blocks, replace(plan.options, state=plan.prior), replace(plan.walk.world, seed=seed))
         self.plan, self.planned = plan, plan.walk
@@ -100,7 +102,7 @@ class ApplyWalk(Walk):
             raise error("configuration contains unknown values during apply", detail)
         if block.resource.mode != "managed":
             read_while_planning = isinstance(change.cause, NoStoredResult) and self.rules.planning_reads
-            return change.after if read_while_planning and change.after else block.data.read(config, request)
+            return change.after if read_while_planning and change.after else read_now(cell, config, request)
         if change.actions != UPDATE:
             return block.managed.apply(None, block.managed.plan_create(config, request), request)
         assert change.before

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 T = TypeVar("T", covariant=True)
 V = TypeVar("V")
 NEW, ACTIVE, DONE, FAILED = range(4)
+_NO_READS: dict[Cell[Any], Span | None] = {}  # shared to save memory; only a cell being computed has its own
 _NESTED_CELLS = 8  # deeper than this, evaluation leaves Python's stack and goes on from ours
 
 
@@ -28,7 +29,7 @@ class Cell(ABC, Generic[T]):
     def __init__(self, module: ModuleInstance) -> None:
         self.module = module
         self.status = NEW
-        self.reads: dict[Cell[Any], Span | None] = {}  # each cell that it read, and where
+        self.reads: dict[Cell[Any], Span | None] = _NO_READS  # each cell that it read, and where
         self.errors: tuple[Diagnostic, ...] = ()
 
     @property
@@ -65,11 +66,12 @@ class _TooDeep(Exception):
 class Evaluation:
     """Forces cells on an explicit stack, so that a chain of any length fits."""
 
-    def __init__(self, describe_loop: Callable[[list[Cell[Any]]], Error]) -> None:
+    def __init__(self, describe_loop: Callable[[list[Cell[Any]]], Error], keeps_reads: bool) -> None:
         self.stack: list[Cell[Any]] = []
         self.failed: list[Cell[Any]] = []
         self.where: Span | None = None  # the reference being evaluated
         self._describe_loop = describe_loop
+        self._keeps_reads = keeps_reads
         self._base = 0
         self._peeking = False
 
@@ -126,7 +128,7 @@ class Evaluation:
 
     def _compute_top(self) -> None:
         cell = self.stack[-1]
-        cell.reads.clear()
+        cell.reads = {}
         self.where = None
         try:
             cell.value = cell.compute()
@@ -139,6 +141,8 @@ class Evaluation:
             del self.stack[self.stack.index(cell) + 1 :]
             self.fail(cell, (Diagnostic("Nested too deeply", "tfnb cannot evaluate a value this deeply nested."),))
         self.stack.pop()
+        if not (cell.reads and self._keeps_reads):
+            cell.reads = _NO_READS
 
     def fail(self, cell: Cell[Any], diagnostics: tuple[Diagnostic, ...]) -> None:
         cell.status = FAILED

@@ -175,7 +175,7 @@ class AllOutputs(_CallJunction):
 
 
 class OpenCell(_CallJunction):
-    """With recorded reads, everything in a module instance waits for this, and this for the call's depends_on."""
+    """With recorded reads, everything in a module instance under a depends_on waits for this, and this for that."""
 
     __slots__ = ("named",)
 

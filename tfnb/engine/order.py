@@ -93,9 +93,10 @@ def apply_graph(
         order = order_changes(walk, cells, [operation for operation in steps if not operation.removes])
     if deletes:
         _add_deletes(order, walk.graph, deletes)
-        order_deletes(order, steps, remembered(state, changes, configured))
+        dependencies = remembered(state, changes, configured)
+        order_deletes(order, steps, dependencies)
         if not walk.options.destroy:
-            yield_across_providers(order, steps)
+            yield_across_providers(order, steps, dependencies)
     if walk.options.targets and not walk.options.destroy and not walk.rules.per_instance:
         return retarget(order, steps, walk.options.targets)
     return order

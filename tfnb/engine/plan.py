@@ -83,7 +83,8 @@ def walk_for_plan(configuration: Configuration, options: Options) -> PlanWalk:
     """Validates, moves, refreshes and walks. The walk's own errors are left in its cells."""
     graph = validate(configuration, options)
     state, moved_from = apply_moves(graph, _restored(options.state, options.catalog))
-    _require_moves_targeted(moved_from, state, options.targets)
+    if options.rules.modern_language:
+        _require_moves_targeted(moved_from, state, options.targets)
     _require_providers(graph, state)
     graph = with_orphans(graph, state.objects.values())
     selection = select(graph, () if options.rules.per_instance else options.targets)

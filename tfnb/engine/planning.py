@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -25,7 +24,7 @@ from tfnb.engine.self_references import reject_self_references
 from tfnb.engine.triggers import first_trigger
 from tfnb.engine.walk import Walk
 from tfnb.engine.watches import Pending, Watch, watches
-from tfnb.errors import Error, Refusal
+from tfnb.errors import Error
 from tfnb.graphs.blocks import BlockGraph
 from tfnb.graphs.targeting import Selection, contains
 from tfnb.lang.scope import World
@@ -44,6 +43,8 @@ class PlanWalk(Walk):
         self.orphans: dict[str, PlannedChange] = {}
         self._replace = frozenset(map(str, options.replace))
         self._pending = Pending(siblings_count=self.rules.depends_on_defers == "upstream pending")
+        has_reads = any(resource.mode != "managed" for _, resource in graph.resources())
+        self._has_watchers = has_reads and not self.rules.per_instance
         self._watches: dict[str, list[Watch]] = {}
 
     def settle_all(self, cells: Iterable[Cell[Any]]) -> bool:
@@ -134,20 +135,13 @@ class PlanWalk(Walk):
         if self.records_dependencies and block.resource.provisioners:
             _note_provisioner_reads(cell, scope)
         cell.change = change
-        if change.actions != NO_OP and block.resource.mode == "managed":
+        if change.actions != NO_OP and block.resource.mode == "managed" and self._has_watchers:
             self._pending.add(block.address, change)
         return change.after
 
     def _plan_read(self, cell: InstanceCell, config: ObjectValue, depends_on: Reads) -> PlannedChange:
         cell.request()  # the provider is upstream too
-        try:
-            return plan_read(self, cell, config, self._watched_change(cell, depends_on))
-        except Error as failure:
-            if not cell.owner.block.resource.check or isinstance(failure, Refusal):
-                raise
-            self.warnings += [replace(problem, severity="warning", range=cell.span) for problem in failure.diagnostics]
-        unread = cell.owner.block.data.plan_read(config, cell.request())
-        return PlannedChange(cell.name, cell.address, NO_OP, None, unread, cell.owner.block.provider, cell.span)
+        return plan_read(self, cell, config, self._watched_change(cell, depends_on))
 
     def _watched_change(self, cell: InstanceCell, depends_on: Reads) -> PendingChange | None:
         block, rules = cell.owner.block, self.rules

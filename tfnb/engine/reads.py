@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tfnb.engine.records import (
@@ -16,8 +17,10 @@ from tfnb.engine.records import (
     UnknownProvider,
 )
 from tfnb.engine.resources import InstanceCell
+from tfnb.errors import Error, Refusal
 from tfnb.lang.equality import same
 from tfnb.lang.values import Null, ObjectValue, first_unknown
+from tfnb.providers.model import Request
 
 if TYPE_CHECKING:
     from tfnb.engine.planning import PlanWalk
@@ -68,7 +71,7 @@ def plan_read(walk: PlanWalk, cell: InstanceCell, config: ObjectValue, pending: 
     elif stored and reuses_results and (not walk.rules.planning_reads or _same_arguments(cell, config, stored.value)):
         change.actions, change.after = NO_OP, stored.value
     else:
-        change.after = block.data.read(config, request)
+        change.after = read_now(cell, config, request)
         if reuses_results and not (stored and same(change.after, stored.value)):  # a new result is listed as a read
             change.cause = NoStoredResult("arguments changed") if stored else walk.missing_result(cell.name)
         elif block.resource.check:
@@ -77,6 +80,18 @@ def plan_read(walk: PlanWalk, cell: InstanceCell, config: ObjectValue, pending: 
             change.actions = NO_OP
     change.reason = _REASONS.get(type(change.cause))
     return change
+
+
+def read_now(cell: InstanceCell, config: ObjectValue, request: Request) -> ObjectValue:
+    """Inside a check block, a read that fails is only a warning."""
+    block = cell.owner.block
+    try:
+        return block.data.read(config, request)
+    except Error as failure:
+        if not block.resource.check or isinstance(failure, Refusal):
+            raise
+        block.walk.warnings += [replace(each, severity="warning", range=cell.span) for each in failure.diagnostics]
+    return block.data.plan_read(config, request)
 
 
 def _same_arguments(cell: InstanceCell, config: ObjectValue, stored: ObjectValue) -> bool:

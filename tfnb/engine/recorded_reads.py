@@ -10,7 +10,7 @@ from tfnb import dag
 from tfnb.addresses import without_keys
 from tfnb.engine.cells import Cell
 from tfnb.engine.cycles import cell_node
-from tfnb.engine.modules import OpenCell
+from tfnb.engine.modules import CallCell, OpenCell
 from tfnb.engine.records import NO_OP, PendingChange, Route
 from tfnb.engine.resources import AllInstances, InstanceCell, ResourceCell
 from tfnb.engine.walk import ModuleInstance
@@ -27,7 +27,7 @@ def order_by_reads(graph: BlockGraph, cells: Collection[Cell[Any]], operations: 
     order = Waits(graph.waits.rules, "operations")
     running = {operation.instance: operation for operation in operations}
     names = {}
-    for cell in cells:
+    for cell in _worth_a_node(cells):
         node = cell_node(cell)
         if isinstance(cell, InstanceCell):
             node = node._replace(address=unchanged_name(cell.name), kind="unchanged", block=cell.owner.block.address)
@@ -37,10 +37,25 @@ def order_by_reads(graph: BlockGraph, cells: Collection[Cell[Any]], operations: 
         order.add(node)
         names[cell] = node.address
     for cell, name in names.items():
+        reads = [(read, at) for read, at in cell.reads.items() if read in names]
         order.edges_from[name] = [
-            Edge(name, names[read], _rule(cell, read, at), graph.as_written(at)) for read, at in cell.reads.items()
+            Edge(name, names[read], _rule(cell, read, at), graph.as_written(at)) for read, at in reads
         ]
     return order
+
+
+def _worth_a_node(cells: Collection[Cell[Any]]) -> list[Cell[Any]]:
+    """A value with no instance behind it makes nothing wait, and apply works it out when it is read."""
+    waiting = set()
+    for cell in dag.dependencies_first(cells, lambda cell: cell.reads):
+        if isinstance(cell, InstanceCell) or not waiting.isdisjoint(cell.reads):
+            waiting.add(cell)
+    return [cell for cell in cells if cell in waiting or _is_an_end(cell)]
+
+
+def _is_an_end(cell: Cell[Any]) -> bool:
+    """Nothing need read it for it to matter."""
+    return not cell.module.parent or cell.kind in ("output", "validation", "check")
 
 
 def _rule(cell: Cell[Any], read: Cell[Any], at: Span | None) -> Rule:
@@ -48,7 +63,7 @@ def _rule(cell: Cell[Any], read: Cell[Any], at: Span | None) -> Rule:
         return Rule.PROVIDER
     if isinstance(cell, InstanceCell) and read is cell.owner:
         return Rule.OWN_BLOCK
-    if isinstance(read, OpenCell):
+    if isinstance(read, OpenCell) or (isinstance(read, CallCell) and read.module is cell.module.parent):
         return Rule.MODULE_EXPAND
     return Rule.MEMBER if at is None and cell.kind in ("junction", "close") else Rule.READ
 
@@ -133,6 +148,6 @@ def _direct(cell: InstanceCell) -> Reads:
 
 
 def _enclosing_depends_on(module: ModuleInstance) -> Reads:
-    if module.parent is None:
+    if module.parent is None or not module.parent.first_depends_on(module.call):
         return {}
     return {**module.cell(OpenCell, module.call).named, **_enclosing_depends_on(module.parent)}

@@ -46,8 +46,9 @@ class RefreshWalk(Walk):
         try:
             return super().expand(block, address, scope)
         except Error as failure:
-            # A resource can be left for planning to expand. A module cannot.
-            if isinstance(block, ModuleCall) or not isinstance(failure.diagnostics[0].cause, UnknownRepetition):
+            # This walk passes over a data source, and over any resource while the state is empty.
+            passed_over = isinstance(block, Resource) and (block.mode != "managed" or not self._entries)
+            if not passed_over or not isinstance(failure.diagnostics[0].cause, UnknownRepetition):
                 raise
         self._undecided.add(address)
         return Repetition(())

@@ -50,7 +50,7 @@ class ModuleInstance:
             self.path = (*parent.path, (call.name, key))
             self.prefix = f"{parent.prefix}module.{call.name}{key_suffix(key)}."
             self.static_prefix = f"{parent.static_prefix}module.{call.name}."
-        self._cells: dict[tuple[object, object], Cell[Any]] = {}
+        self._cells: dict[object, Cell[Any]] = {}
         self._children: dict[tuple[str, Key], ModuleInstance] = {}
 
     @property
@@ -64,9 +64,10 @@ class ModuleInstance:
 
     def cell(self, kind: Callable[[ModuleInstance, D], C], declared: D) -> C:
         """The one cell of this kind for this declaration."""
-        cell = self._cells.get((kind, declared))
+        key = (kind, declared)
+        cell = self._cells.get(key)
         if cell is None:
-            cell = self._cells[kind, declared] = kind(self, declared)
+            cell = self._cells[self.walk.shared_keys.setdefault(key, key)] = kind(self, declared)
         return cast(C, cell)
 
     def child(self, call: ModuleCall, key: Key) -> ModuleInstance:
@@ -94,20 +95,23 @@ class ModuleInstance:
     def enter(self) -> None:
         """Each cell in a module waits for whatever holds back the whole instance."""
         if self.parent and self.walk.records_dependencies:
-            self.read(self.cell(OpenCell, self.call))
+            held = self.parent.first_depends_on(self.call)
+            self.read(self.cell(OpenCell, self.call) if held else self.parent.cell(CallCell, self.call))
 
 
 class Walk(ABC):
     enforces_conditions = True
+    keeps_reads = True
 
     def __init__(self, graph: BlockGraph, options: Options, world: World) -> None:
         self.graph, self.options, self.rules, self.world = graph, options, options.rules, world
         self.records_dependencies = False
         self.planned: Walk = self  # the walk whose values an untaken arm may look at
-        self.cells = Evaluation(instance_cycle)
+        self.cells = Evaluation(instance_cycle, self.keeps_reads)
         self.cloud = StoredCloud(options.state.objects)
         self.root = ModuleInstance(self, None, None, None)
         self.warnings: list[Diagnostic] = []
+        self.shared_keys: dict[object, object] = {}  # one copy for all module instances, of which there may be 100,000
         self._blocks: dict[str, Block] = {}
         self._module_instances: dict[tuple[str, ...], list[ModuleInstance]] = {(): [self.root]}
         self._output_names: dict[Module, Collection[str]] = {}

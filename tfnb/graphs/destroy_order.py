@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property
+from itertools import pairwise
 
 from tfnb import dag
 from tfnb.addresses import Address, module_prefix
-from tfnb.graphs.model import Edge, Node, Rule, Waits
+from tfnb.graphs.model import Edge, Loop, Node, Rule, Waits
 from tfnb.graphs.operations import Operation
 
 
@@ -80,25 +81,25 @@ def _order_replacements(order: Waits, deletes: list[Operation], changes: list[Op
             order.connect(Edge(change.name, delete.name, Rule.REPLACEMENT, change.span))
 
 
-def yield_across_providers(order: Waits, operations: list[Operation]) -> None:
-    """An edge to another provider's delete gives way, if keeping it would make a cycle."""
-    providers = {operation.name: operation.provider for operation in operations}
-    if len(set(providers.values())) < 2:
-        return
-    while crossing := [edge for loop in order.loops for edge in _crossing(loop.edges, providers)[:1]]:
-        for edge in crossing:
+def yield_across_providers(order: Waits, operations: list[Operation], dependencies: Dependencies) -> None:
+    """A wait for the delete of a dependent gives way, if that has another provider and would make a cycle."""
+    steps = {operation.name: operation for operation in operations}
+
+    def gives_way(waiting: Operation, awaited: Operation) -> bool:
+        listed = dependencies.lists.get(awaited.instance, ())
+        dependent = any(name in listed for name in dependencies.names.get(waiting.instance, ()))
+        return dependent and awaited.removes and waiting.provider != awaited.provider
+
+    def weakest(loop: Loop) -> list[Edge]:
+        if any(edge.rule is Rule.CREATE_BEFORE_DESTROY for edge in loop.edges):
+            return []  # Terraform turns those edges round only after it has decided this
+        edges = [edge for edge in loop.edges if edge.source in steps]
+        return [a for a, b in pairwise([*edges, *edges[:1]]) if gives_way(steps[a.source], steps[b.source])][:1]
+
+    while weak := [edge for loop in order.loops for edge in weakest(loop)]:
+        for edge in weak:
             order.edges_from[edge.source].remove(edge)
         del order.loops
-
-
-def _crossing(loop: tuple[Edge, ...], providers: dict[str, str]) -> list[Edge]:
-    leaving = [edge for edge in loop if edge.source in providers]
-    return [
-        edge
-        for edge, following in zip(leaving, [*leaving[1:], *leaving[:1]], strict=True)
-        if edge.rule in (Rule.DEPENDENT_DESTROYED_FIRST, Rule.CHANGE_AFTER_DESTROY)
-        and providers[edge.source] != providers[following.source]
-    ]
 
 
 class _Linker:
