@@ -106,7 +106,7 @@ def test_not_met(goal, problem):
     ],
 )
 def test_what_an_address_covers(name, address, covered):
-    assert goals.covers(name, address) is covered
+    assert goals._covers(name, address) is covered
 
 
 def test_an_error_is_reported_once():
@@ -177,3 +177,16 @@ def test_mistakes_of_an_author(mistake, message):
 
 def test_why_it_fails_takes_the_options_of_plan():
     assert "main.tf:5" in str(why_it_fails(tfnb.parse(PAIRS), variables={"n": -1}))
+
+
+def test_the_public_names_change_only_deliberately():
+    def public(kind):
+        return " ".join(sorted(name for name in {*dir(kind), *kind.__annotations__} if not name.startswith("_")))
+
+    assert " ".join(tfnb.exercises.__all__) == "Attempt Exercise Goal Result Verdict goals why_it_fails"
+    assert " ".join(goals.__all__) == (
+        "all_of applies attribute changes destroys_nothing does_not_wait instances no_cycle output paired "
+        "plan_is_empty resources second_plan_is_empty takes_at_most waits"
+    )
+    assert public(tfnb.exercises.Attempt) == "config graph next plan run"
+    assert public(Goal) == "after_apply called given problem words"

@@ -168,3 +168,29 @@ def test_a_linked_module_finds_its_neighbours_where_it_really_is(write):
     (folder / "prod/a").symlink_to(folder / "shared/a")
     modules = load_folder(folder / "prod").root.tree()
     assert [module.folder for _, module in modules] == [".", "../shared/a", "../shared/b"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line"),
+    [
+        ("main.tf", '# note\rresource "terraform_data" "a" {}\r', 1),
+        ("main.tf", '\nlocals {} // note\r\r  resource "terraform_data" "a" {}\n', 2),
+        ("terraform.tfvars", "# note\rsize = 3\r", 1),
+    ],
+)
+def test_a_comment_that_runs_past_a_carriage_return_is_pointed_out(name, text, line):
+    configuration = load_texts({"other.tf": "", name: text})
+    assert not configuration.root.resources
+    [warning] = configuration.warnings
+    assert "carriage return" in warning.detail
+    assert (warning.range.file, warning.range.line) == (name, line)
+
+
+@pytest.mark.parametrize("text", ["# note\r\nlocals {}\r\n", "# note\r\r\nlocals {}\n", "# note\r", "/* a\rb */\n"])
+def test_a_carriage_return_that_hides_nothing_is_not(text):
+    assert not load_texts({"main.tf": text}).warnings
+
+
+def test_a_carriage_return_outside_a_comment_is_named():
+    with pytest.raises(Error, match="LF or CRLF line endings"):
+        load_texts({"main.tf": "locals {}\rlocals {}\r"})

@@ -59,3 +59,9 @@ def test_a_variable_that_chose_a_module_cannot_change_afterwards():
     assert root_values(configuration, {"a": "./m"}) == {"a": "./m"}
     with pytest.raises(Error, match="Module source cannot change"):
         root_values(configuration, {"a": "./n"})
+
+
+def test_a_named_file_whose_values_are_all_hidden_by_a_comment_is_refused():
+    configuration = load_texts({"main.tf": 'variable "n" { default = 1 }', "old.tfvars": "# note\rn = 2\r"})
+    with pytest.raises(Error, match="LF or CRLF line endings"):
+        root_values(configuration, None, ["old.tfvars"])

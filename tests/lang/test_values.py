@@ -7,12 +7,13 @@ import pytest
 
 from tfnb.errors import Error, Source
 from tfnb.lang.constraints import parse_constraint
-from tfnb.lang.convert import ConversionError, convert, unify
+from tfnb.lang.convert import ConversionError, convert
 from tfnb.lang.equality import equals, same
 from tfnb.lang.parse import parse_expression
 from tfnb.lang.plain import from_python, to_python, type_from_json, type_to_json
 from tfnb.lang.sets import make_set
 from tfnb.lang.types import DYNAMIC, NUMBER, STRING, ListType, MapType, ObjectType, SetType
+from tfnb.lang.unify import unify
 from tfnb.lang.unknowns import part_of, unknown_from, without_refinements
 from tfnb.lang.values import (
     ObjectValue,

@@ -7,6 +7,7 @@ from tfnb.lang.scope import World
 from tfnb.lang.values import ObjectValue, Unknown
 from tfnb.providers import Catalog, NothingFound, UnreadyProvider
 from tfnb.providers.model import Request
+from tfnb.providers.readiness import unready
 from tfnb.providers.stand_ins import ANSWERS
 
 WORKSPACE = """
@@ -164,4 +165,5 @@ def test_a_rotation_that_has_passed_vanishes(now, vanished):
     [({"region": Unknown()}, "region"), ({"region": Unknown(placeholder="p")}, None), ({"token": Unknown()}, None)],
 )
 def test_only_a_really_unknown_setting_that_is_needed_makes_a_provider_unready(settings, missing):
-    assert Catalog().unready("aws", ObjectValue(settings)) == missing
+    cause = unready("aws", ObjectValue(settings))
+    assert (cause and cause.setting) == missing

@@ -13,6 +13,7 @@ from tfnb.lang.evaluate import evaluate_constant
 from tfnb.lang.parse import parse_json, reparse
 from tfnb.lang.syntax import Block, Body, Expression, GetAttribute, Index, Literal, Name, TupleOf
 from tfnb.lang.types import BOOL, STRING, Type
+from tfnb.lang.unicode import is_identifier
 from tfnb.lang.values import Null, Value
 
 _QUOTED_REFERENCE = re.compile(r'\s*[^\W\d][\w-]*(\.[^\W\d][\w-]*|\[(\d+|\\"[^"\\]*\\")\])*\s*')
@@ -147,6 +148,6 @@ def required_traversal(expression: Expression) -> list[Step]:
 
 
 def check_name(name: str, summary: str, span: Span) -> None:
-    if name.startswith("-") or not name.replace("-", "_").isidentifier():
+    if not is_identifier(name):
         detail = f'"{name}" is not a name: use letters, digits, _ and -, and start with a letter or _.'
         raise error(summary, detail, span)

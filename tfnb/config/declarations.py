@@ -27,11 +27,12 @@ def read_variable(block: Block, report: Report) -> Variable:
     read.check_name(name, "Invalid variable name", block.header)
     if name in _RESERVED_NAMES:
         raise error("Invalid variable name", f'"{name}" has its own meaning in a module block.', block.header)
+    constraint = _constraint(block, report)
+    read.text(block, "description")  # only checked
     variable = Variable(
         name,
         block.header,
-        constraint=_constraint(block, report),
-        description=read.text(block, "description"),
+        constraint=constraint,
         sensitive=read.flag(block, "sensitive"),
         ephemeral=read.flag(block, "ephemeral"),
         nullable=read.flag(block, "nullable", True),
@@ -129,7 +130,7 @@ def provider_reference(expression: Expression, report: Report) -> str:
 
 def read_output(block: Block, report: Report) -> Output:
     read.check_name(block.labels[0], "Invalid output name", block.header)
-    read.text(block, "description")
+    read.text(block, "description")  # only checked
     if late := read.nested(block, "postcondition"):
         raise error("Postconditions are not allowed", "An output takes only preconditions.", late[0].header)
     kind = read.argument(block, "type")

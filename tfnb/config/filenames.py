@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Sequence
 
 from tfnb.config.files import CONFIGURATION_SUFFIXES
-from tfnb.errors import Source, Span, error
+from tfnb.errors import Diagnostic, Source, Span, error
 from tfnb.lang.parse import parse_file, parse_json
 from tfnb.lang.syntax import Body
+
+# A line's first comment marker, and then a carriage return with more text after it.
+_RUN_ON_COMMENT = re.compile(r"^(?>.*?(#|//)).*?\r[ \t]*+\S", re.MULTILINE)
 
 
 def configuration_files(names: Sequence[str]) -> list[str]:
@@ -51,3 +55,14 @@ def parse_configuration(source: Source) -> Body:
 
 def parse_values(source: Source) -> Body:
     return parse_json(source, templates=False) if source.name.endswith(".json") else parse_file(source)
+
+
+def run_on_comment(source: Source) -> list[Diagnostic]:
+    """Only a line feed ends a comment, so Terraform reads a file with CR line endings as one, and says nothing."""
+    if "\r" in source.text and (found := _RUN_ON_COMMENT.search(source.text)) and not source.name.endswith(".json"):
+        detail = (
+            "A carriage return alone does not end a line, so Terraform and tfnb take what follows it as part of this "
+            "comment. Save the file with LF or CRLF line endings."
+        )
+        return [Diagnostic("Comment hides the lines after it", detail, Span(source, *found.span(1)), "warning")]
+    return []

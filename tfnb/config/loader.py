@@ -10,7 +10,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from tfnb import limits
-from tfnb.config.filenames import automatic_values_files, configuration_files, decode, parse_configuration, parse_values
+from tfnb.config.filenames import (
+    automatic_values_files,
+    configuration_files,
+    decode,
+    parse_configuration,
+    parse_values,
+    run_on_comment,
+)
 from tfnb.config.files import CONFIGURATION_SUFFIXES, DiskFiles, FileTree, PathName, TextFiles, path_list, real_path
 from tfnb.config.model import Configuration, Module, ModuleCall
 from tfnb.config.module import read_module
@@ -102,6 +109,7 @@ class _Loader:
         if content is None:
             raise error("Failed to read file", f'"{path}" is a broken link, or not a regular file.')
         source, earlier = decode(path, content), self.earlier.get(path)
+        self.report.warnings += run_on_comment(source)
         return earlier if earlier and earlier.span.source.text == source.text else parse(source)
 
     def _declarations(self, folder: str) -> Module:

@@ -29,7 +29,6 @@ class Variable:
     span: Span
     constraint: Constraint | None = None
     default: Value | None = None  # already converted; None when the variable is required
-    description: str = ""
     sensitive: bool = False
     ephemeral: bool = False
     nullable: bool = True
@@ -71,7 +70,6 @@ class Provisioner:
     span: Span
     body: Body  # without `when` and `on_failure`; with any connection block
     on_destroy: bool = False
-    continue_on_failure: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,6 +155,11 @@ class Check:
     asserts: tuple[Condition, ...]
 
 
+def implied_source(kind: str) -> str:
+    """The provider that a bare name means when no required_providers block says otherwise."""
+    return "terraform.io/builtin/terraform" if kind == "terraform" else f"registry.terraform.io/hashicorp/{kind}"
+
+
 @dataclass(frozen=True, eq=False)
 class Module:
     """One folder's declarations. Two calls of the same folder may share one Module."""
@@ -180,9 +183,7 @@ class Module:
     def provider_source(self, name: str) -> str:
         """The full address of the provider that this module calls "aws" or "aws.west"."""
         kind = name.partition(".")[0]
-        if kind in self.provider_sources:
-            return self.provider_sources[kind]
-        return "terraform.io/builtin/terraform" if kind == "terraform" else f"registry.terraform.io/hashicorp/{kind}"
+        return self.provider_sources.get(kind) or implied_source(kind)
 
     def tree(self, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Module]]:
         """This module and all that it calls, parents first, each with the call names that lead to it."""

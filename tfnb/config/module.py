@@ -12,7 +12,7 @@ from tfnb.config.declarations import conditions, provider_name, read_output, rea
 from tfnb.config.filenames import is_override
 from tfnb.config.model import Check, Module
 from tfnb.config.overrides import merge
-from tfnb.config.provider_checks import check_provider_functions
+from tfnb.config.provider_functions import check_provider_functions
 from tfnb.config.refactoring import read_import, read_moved, read_removed
 from tfnb.config.report import Report
 from tfnb.config.resources import read_resource
@@ -62,6 +62,13 @@ def read_module(folder: str, files: Sequence[Body], report: Report) -> Module:
     for block in _named_blocks(blocks, overrides, report):
         with report.attempt():
             _declare(module, block, report)
+    module = _with_refactoring(module, blocks, report)
+    report.raise_errors()
+    return module
+
+
+def _with_refactoring(module: Module, blocks: list[Block], report: Report) -> Module:
+    """Adds the blocks that have no name, and so can be neither duplicates nor overridden."""
     moved, removed, imports = [], [], []
     for block in blocks:
         with report.attempt():
@@ -73,7 +80,6 @@ def read_module(folder: str, files: Sequence[Body], report: Report) -> Module:
                 imports.append(read_import(block, report))
             elif block.type == "required_providers":
                 raise error("Invalid required_providers block", "Put it inside a terraform block.", block.header)
-    report.raise_errors()
     return replace(module, moved=tuple(moved), removed=tuple(removed), imports=tuple(imports))
 
 

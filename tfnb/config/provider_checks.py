@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from tfnb.config.model import Module, ModuleCall, ProviderConfig
-from tfnb.config.report import Report
 from tfnb.errors import Diagnostic, did_you_mean
-from tfnb.lang.references import children
-from tfnb.lang.syntax import Body, Call
 from tfnb.semantics import Semantics
 
 # The provider configurations in a module, by source and alias. None stands for one that has no block.
@@ -91,22 +88,6 @@ def check_providers_exist(root: Module) -> Iterator[Diagnostic]:
                     f"is passed. An alias is never inherited.{did_you_mean(resource.provider, module.providers)}"
                 )
                 yield Diagnostic("Provider configuration not present", detail, resource.span)
-
-
-def check_provider_functions(file: Body, declared: Container[str], report: Report) -> None:
-    """A module may call the functions only of the providers that it lists in required_providers."""
-    if file.from_json or "provider::" not in file.span.source.text:
-        return
-    bodies, expressions = [file], []
-    for body in bodies:
-        bodies += [block.body for block in body.blocks]
-        expressions += [attribute.expression for attribute in body.attributes.values()]
-    for expression in expressions:
-        expressions += children(expression)
-        match expression.name.split("::") if isinstance(expression, Call) else []:
-            case ["provider", name, _] if name not in declared:
-                detail = f'To call its functions, list "{name}" in this module\'s required_providers.'
-                report.error_if_modern("Unknown provider function", detail, expression.span)
 
 
 def used_providers(root: Module) -> set[ProviderConfig | None]:

@@ -27,13 +27,10 @@ def _provisioner(block: Block, report: Report) -> Provisioner:
         report.error_if_modern(f'The "{kind}" provisioner has been removed', "Use remote-exec instead.", block.header)
     reject_reserved_blocks(block, "lifecycle")
     read.at_most_one(block, "connection")
-    return Provisioner(
-        kind,
-        block.header,
-        read.remainder(block, ("when", "on_failure")),
-        on_destroy=_keyword(block, "when", ("create", "destroy"), report) == "destroy",
-        continue_on_failure=_keyword(block, "on_failure", ("fail", "continue"), report) == "continue",
-    )
+    body = read.remainder(block, ("when", "on_failure"))
+    when = _keyword(block, "when", ("create", "destroy"), report)
+    _keyword(block, "on_failure", ("fail", "continue"), report)  # only checked: what never runs cannot fail
+    return Provisioner(kind, block.header, body, on_destroy=when == "destroy")
 
 
 def _keyword(block: Block, name: str, choices: tuple[str, str], report: Report) -> str:

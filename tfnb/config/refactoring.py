@@ -110,7 +110,9 @@ def _from_steps(steps: list[read.Step], span: Span) -> Address:
         mode, steps = str(steps[0]).replace("resource", "managed"), steps[1:]
     elif not steps:
         return Address(tuple(module))
-    match steps if mode != "managed" or steps[:1] not in (["var"], ["local"], ["count"], ["each"], ["path"]) else []:
+    match steps:
+        case ["var" | "local" | "count" | "each" | "path", *_] if mode == "managed":
+            pass  # these have the form of a resource's address, but name values
         case [str(kind), str(name)]:
             return Address(tuple(module), mode, kind, name)
         case [str(kind), str(name), read.Subscript() as last]:

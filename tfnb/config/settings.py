@@ -6,28 +6,15 @@ import re
 from dataclasses import dataclass, field
 
 from tfnb.config import arguments as read
+from tfnb.config.model import implied_source
 from tfnb.config.report import Report
+from tfnb.config.shapes import BACKENDS
 from tfnb.config.versions import VersionConstraint, read_constraints
 from tfnb.errors import Span, did_you_mean, error
 from tfnb.lang.references import body_references, references
 from tfnb.lang.syntax import Attribute, Block, Expression, Literal, ObjectOf
 
 _NAME = re.compile(r"[^\W_]+(-[^\W_]+)*")
-_BACKENDS = [
-    "local",
-    "remote",
-    "s3",
-    "gcs",
-    "azurerm",
-    "consul",
-    "cos",
-    "http",
-    "inmem",
-    "kubernetes",
-    "oci",
-    "oss",
-    "pg",
-]
 _REQUIREMENT_KEYS = ("source", "version", "configuration_aliases")
 
 
@@ -45,17 +32,10 @@ def read_settings(blocks: list[Block], overrides: list[Block], report: Report, *
         if versions := [version for block in group if (version := read.argument(block, "required_version"))]:
             with report.attempt():
                 settings.required_versions = [item for version in versions for item in read_constraints(version)]
-    requirements = _gather(blocks, "required_providers")
-    for second in requirements[1:]:
-        detail = f"A module has one required_providers block, and it is at {requirements[0].header}."
-        report.error_if_modern("Duplicate required providers configuration", detail, second.header)
-    requirements += _gather(overrides, "required_providers")
-    for attribute in {name: item for block in requirements for name, item in block.body.attributes.items()}.values():
-        with report.attempt():
-            _read_requirement(attribute, settings, report)
+    _read_requirements(blocks, overrides, settings, report)
     _check_storage(_gather(blocks, "backend"), _gather(blocks, "cloud"), report)
-    for backend in _gather(blocks + overrides, "backend")[-1:] if root else ():  # a called module's is ignored
-        _check_backend(backend, report)
+    if root and (backends := _gather(blocks + overrides, "backend")):  # a called module's is ignored
+        _check_backend(backends[-1], report)
     for block in blocks:
         with report.attempt():
             settings.experiments += _experiments(block, report)
@@ -77,8 +57,8 @@ def _experiments(block: Block, report: Report) -> list[str]:
 
 
 def _check_backend(block: Block, report: Report) -> None:
-    if (kind := block.labels[0]) not in _BACKENDS:
-        detail = f'There is no backend "{kind}".{did_you_mean(kind, _BACKENDS)}'
+    if (kind := block.labels[0]) not in BACKENDS:
+        detail = f'There is no backend "{kind}".{did_you_mean(kind, BACKENDS)}'
         report.error_if_modern("Unsupported backend type", detail, block.header)
     if not block.body.from_json and not block.header.file.endswith(".tofu"):  # OpenTofu allows variables here
         for reference in body_references(block.body):
@@ -102,6 +82,18 @@ def check_provider_name(name: str, span: Span) -> None:
     if not _NAME.fullmatch(name) or name != name.lower():
         detail = f'"{name}" is not a provider name: use lower-case letters and digits, with single dashes between.'
         raise error("Invalid provider local name", detail, span)
+
+
+def _read_requirements(blocks: list[Block], overrides: list[Block], settings: Settings, report: Report) -> None:
+    requirements = _gather(blocks, "required_providers")
+    for second in requirements[1:]:
+        detail = f"A module has one required_providers block, and it is at {requirements[0].header}."
+        report.error_if_modern("Duplicate required providers configuration", detail, second.header)
+    requirements += _gather(overrides, "required_providers")
+    latest = {name: attribute for block in requirements for name, attribute in block.body.attributes.items()}
+    for attribute in latest.values():
+        with report.attempt():
+            _read_requirement(attribute, settings, report)
 
 
 def _read_requirement(attribute: Attribute, settings: Settings, report: Report) -> None:
@@ -146,7 +138,7 @@ def _alias(provider: str, expression: Expression) -> str:
 
 def _full_source(source: str, span: Span) -> str:
     if source == "terraform":
-        return "terraform.io/builtin/terraform"
+        return implied_source(source)
     parts = source.lower().split("/")
     detail = 'A source is written "NAMESPACE/TYPE" or "HOST/NAMESPACE/TYPE", as in "hashicorp/aws".'
     if len(parts) > 3 or not all(parts):

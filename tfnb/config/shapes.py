@@ -86,6 +86,11 @@ FILE = Shape(
     newer=("ephemeral", "action", "moved", "removed", "import", "check"),
 )
 
+BACKENDS = (
+    *("local", "remote", "http", "inmem", "consul", "kubernetes", "pg"),
+    *("s3", "gcs", "azurerm", "cos", "oci", "oss"),  # a cloud's object store
+)
+
 PROVISIONERS = {
     "local-exec": Shape(
         required=("command",),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 
-from tfnb.config.filenames import decode, parse_values
+from tfnb.config.filenames import decode, parse_values, run_on_comment
 from tfnb.config.files import PathName, path_list, read_limited, real_path
 from tfnb.config.model import Configuration, Variable
 from tfnb.config.report import Report
@@ -31,10 +31,7 @@ def root_values(
         if name not in declared:
             detail = f'The root module declares no variable "{name}".{did_you_mean(str(name), declared)}'
             report.error("Value for undeclared variable", detail, None)
-    written: dict[str, Attribute] = {}
-    for body in (*configuration.tfvars, *(_read_var_file(configuration, path) for path in path_list(var_files))):
-        _check_no_blocks(body)
-        written |= body.attributes
+    written = _written_values(configuration, var_files)
     values = {}
     for name, variable in declared.items():
         with report.attempt():
@@ -79,6 +76,14 @@ def finish_variable(
     return mark(value) if variable.sensitive else value
 
 
+def _written_values(configuration: Configuration, var_files: Iterable[PathName]) -> dict[str, Attribute]:
+    written: dict[str, Attribute] = {}
+    for body in (*configuration.tfvars, *(_read_var_file(configuration, path) for path in path_list(var_files))):
+        _check_no_blocks(body)
+        written |= body.attributes
+    return written
+
+
 def _read_var_file(configuration: Configuration, path: PathName) -> Body:
     """A relative path starts at the root module, or failing that at the working folder."""
     real, name = real_path(path), str(path)
@@ -91,7 +96,11 @@ def _read_var_file(configuration: Configuration, path: PathName) -> Body:
     if content is None:
         hint = did_you_mean(name, configuration.files.entries(".") or ())
         raise error("Failed to read variables file", f'There is no file "{name}".{hint}')
-    return parse_values(decode(name, content))
+    source = decode(name, content)
+    body = parse_values(source)
+    if not body.attributes and (hidden := run_on_comment(source)):  # whoever named this file expects values in it
+        raise refusal(hidden[0].summary, hidden[0].detail, hidden[0].range)
+    return body
 
 
 def _check_no_blocks(body: Body) -> None:

@@ -24,44 +24,46 @@ class Attempt:
     """Each step runs when a goal first asks for it, and raises `tfnb.Error` if it fails."""
 
     config: Config
-    options: Mapping[str, Any] = field(default_factory=dict)  # of `Config.plan` and `Plan.apply`
+    _options: Mapping[str, Any] = field(default_factory=dict)  # of `Config.plan` and `Plan.apply`
 
     @cached_property
     def graph(self) -> Graph:
-        return self.config.graph(engine=self._engine, state=self.options.get("state"))
+        return self.config.graph(engine=self._engine, state=self._options.get("state"))
 
     @cached_property
     def plan(self) -> Plan:
-        return self.config.plan(engine=self._engine, **split(self.options)[0])
+        for_plan, _ = checked_options(self._options)
+        return self.config.plan(engine=self._engine, **for_plan)
 
     @cached_property
     def run(self) -> Run:
         """A failed apply raises too, unless the `fail` option asked for it."""
-        run = self.plan.apply(**split(self.options)[1])
-        if run.errors and not self.options.get("fail"):
+        _, for_apply = checked_options(self._options)
+        run = self.plan.apply(**for_apply)
+        if run.errors and not self._options.get("fail"):
             raise Error(*run.errors)
         return run
 
     @cached_property
     def next(self) -> Attempt:
         """The next round, once this one is applied."""
-        return self.lasting.given(state=self.run.state)
+        return self._lasting._given(state=self.run.state)
 
     @property
-    def lasting(self) -> Attempt:
+    def _lasting(self) -> Attempt:
         """Without the options that are meant for one round, such as `target`."""
-        return Attempt(self.config, {name: given for name, given in self.options.items() if name not in ONE_OFF})
+        return Attempt(self.config, {name: given for name, given in self._options.items() if name not in ONE_OFF})
 
-    def given(self, **options: Any) -> Attempt:
+    def _given(self, **options: Any) -> Attempt:
         """The same configuration under other options."""
-        return Attempt(self.config, {**self.options, **options}) if options else self
+        return Attempt(self.config, {**self._options, **options}) if options else self
 
     @property
     def _engine(self) -> Any:
-        return self.options.get("engine", "1.x")
+        return self._options.get("engine", "1.x")
 
 
-def split(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def checked_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The options of plan, apart from `engine`, and those of apply."""
     rules_of(options.get("engine", "1.x"))  # a slip in any option is the author's, and must not pass for the learner's
     return split_options({name: given for name, given in options.items() if name != "engine"}, "Exercise", ["engine"])
@@ -80,8 +82,8 @@ class Goal:
 
     def given(self, **options: Any) -> Goal:
         """Judged under other options, such as `variables`, `engine` or `target`."""
-        split(options)
-        return replace(self, problem=lambda attempt: self.problem(attempt.given(**options)))
+        checked_options(options)
+        return replace(self, problem=lambda attempt: self.problem(attempt._given(**options)))
 
     def after_apply(self, **options: Any) -> Goal:
         """Judged on the round after a first apply. The options hold for that later round only."""

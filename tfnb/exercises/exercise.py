@@ -15,7 +15,7 @@ from tfnb.api.options import require_config
 from tfnb.api.shown import Shown
 from tfnb.display import html, secrets, source, theme, words
 from tfnb.errors import Error, Source, error
-from tfnb.exercises.attempt import Attempt, Goal, split
+from tfnb.exercises.attempt import Attempt, Goal, checked_options
 
 Files = str | Mapping[str, str]
 
@@ -44,7 +44,7 @@ class Exercise(Shown):
         self.goals = tuple(goals) if isinstance(goals, Iterable) else ()
         if not self.goals or not all(isinstance(goal, Goal) for goal in self.goals):
             raise error("Invalid exercise", "goals takes one Goal or more, as in goals=[goals.no_cycle()].")
-        split(options)
+        checked_options(options)
         self.solution: Mapping[str, str] = MappingProxyType(_files(solution))
         self._before, self._options = None if before is None else _files(before), options
 
@@ -61,7 +61,7 @@ class Exercise(Shown):
     def _conditions(self) -> Mapping[str, Any]:
         if self._before is None:
             return self._options
-        earlier = Attempt(parse(self._before), self._options).lasting
+        earlier = Attempt(parse(self._before), self._options)._lasting
         return {**self._options, "state": earlier.run.state}
 
     def __repr__(self) -> str:

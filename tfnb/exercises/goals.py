@@ -11,6 +11,24 @@ from tfnb.display import words
 from tfnb.errors import error
 from tfnb.exercises.attempt import Attempt, Goal
 
+__all__ = [
+    "all_of",
+    "applies",
+    "attribute",
+    "changes",
+    "destroys_nothing",
+    "does_not_wait",
+    "instances",
+    "no_cycle",
+    "output",
+    "paired",
+    "plan_is_empty",
+    "resources",
+    "second_plan_is_empty",
+    "takes_at_most",
+    "waits",
+]
+
 _VERBS = {
     "create": "create",
     "update": "update",
@@ -49,13 +67,13 @@ def resources(wanted: Iterable[str] | Mapping[str, int]) -> Goal:
 
     def problem(attempt: Attempt) -> str | None:
         made = [each.address for each in attempt.run.state.instances if each.mode == "managed"]
-        found = {name: sum(covers(name, address) for address in made) for name in counts}
+        found = {name: sum(_covers(name, address) for address in made) for name in counts}
         wrong = [
             f"{name} has {words.count(n, 'instance')}, not {counts[name]}"
             for name, n in found.items()
             if n != counts[name]
         ]
-        extra = [address for address in made if not any(covers(name, address) for name in counts)]
+        extra = [address for address in made if not any(_covers(name, address) for name in counts)]
         return _sentence([*wrong, *(f"{address} is not wanted" for address in extra)])
 
     return Goal(f"It makes the {words.count(sum(counts.values()), 'resource')} asked for", problem)
@@ -71,12 +89,12 @@ def changes(wanted: Mapping[str, str]) -> Goal:
         extra = [
             f"the plan would {verb} {address}"
             for address, verb in planned.items()
-            if not any(covers(name, address) and verb == action for name, action in wanted.items())
+            if not any(_covers(name, address) and verb == action for name, action in wanted.items())
         ]
         missing = [
             f"the plan does not {action} {name}"
             for name, action in wanted.items()
-            if not any(covers(name, address) and verb == action for address, verb in planned.items())
+            if not any(_covers(name, address) and verb == action for address, verb in planned.items())
         ]
         return _sentence([*extra, *missing])
 
@@ -165,10 +183,10 @@ def takes_at_most(seconds: float) -> Goal:
 
 def instances(attempt: Attempt, address: str) -> list[Instance]:
     """For goals of your own: the objects under an address, after the apply."""
-    return [each for each in attempt.run.state.instances if covers(address, each.address)]
+    return [each for each in attempt.run.state.instances if _covers(address, each.address)]
 
 
-def covers(name: str, address: str) -> bool:
+def _covers(name: str, address: str) -> bool:
     """Whether `name` is this instance, or the block, module or resource type that it belongs to."""
     keyless = words.KEY.sub("", address)
     parts = keyless.split(".")
@@ -197,7 +215,7 @@ def _operations(plan: Plan, name: str) -> list[str]:
         for node in plan.order.nodes
         if node.action
         and (node.action == "delete") == (address != name)
-        and covers(address, node.address.rpartition(" (")[0] if node.action == "delete" else node.address)
+        and _covers(address, node.address.rpartition(" (")[0] if node.action == "delete" else node.address)
     ]
 
 

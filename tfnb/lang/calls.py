@@ -8,8 +8,7 @@ from functools import cache
 from tfnb.errors import Diagnostic, Error, Refusal, error
 from tfnb.lang.constraints import parse_type
 from tfnb.lang.convert import ConversionError
-from tfnb.lang.loops import EvaluateLazily
-from tfnb.lang.scope import Lazy, Scope, force
+from tfnb.lang.scope import EvaluateLazily, Lazy, Scope, force
 from tfnb.lang.syntax import Call, Expression, Literal, Splat
 from tfnb.lang.types import BOOL, DYNAMIC, ListType, SetType, TupleType, without_optional
 from tfnb.lang.unknowns import unknown_from
@@ -95,7 +94,8 @@ class _Values(Lazy):
     nested = True
 
     def __init__(self, source: Lazy) -> None:
-        self.source, self.names = source, list(source.keys())
+        self.source = source
+        self.names: list[int | str] = [*source.keys()]
 
     def keys(self) -> range:
         return range(len(self.names))

@@ -8,14 +8,11 @@ from tfnb.errors import Error, did_you_mean, error
 from tfnb.lang.convert import ConversionError, convert
 from tfnb.lang.syntax import Call, Expression, Literal, Name, ObjectOf, Template, TupleOf
 from tfnb.lang.types import (
-    BOOL,
+    COLLECTION_TYPES,
     DYNAMIC,
-    NUMBER,
-    STRING,
-    ListType,
+    TYPE_KEYWORDS,
     MapType,
     ObjectType,
-    SetType,
     TupleType,
     Type,
 )
@@ -32,10 +29,8 @@ from tfnb.lang.values import (
     unmark,
 )
 
-TYPE_KEYWORDS = {"string": STRING, "number": NUMBER, "bool": BOOL, "any": DYNAMIC}
-_COLLECTIONS: dict[str, type[ListType | SetType | MapType]] = {"list": ListType, "set": SetType, "map": MapType}
 _EXAMPLES = {
-    **{name: f"{name}(string)" for name in _COLLECTIONS},
+    **{name: f"{name}(string)" for name in COLLECTION_TYPES},
     "object": "object({ name = string })",
     "tuple": "tuple([string, number])",
 }
@@ -86,7 +81,7 @@ def parse_constraint(expression: Expression) -> Constraint:
             expression.span,
         )
     if isinstance(expression, Name) and expression.name in ("list", "map"):
-        return Constraint(_COLLECTIONS[expression.name](DYNAMIC))
+        return Constraint(COLLECTION_TYPES[expression.name](DYNAMIC))
     return parse_type(expression)
 
 
@@ -104,9 +99,9 @@ def parse_type(expression: Expression) -> Constraint:
     if name not in _EXAMPLES:
         raise _invalid(f'There is no type "{name}".{did_you_mean(name, [*TYPE_KEYWORDS, *_EXAMPLES])}', expression)
     match expression.arguments if isinstance(expression, Call) else ():
-        case [argument] if name in _COLLECTIONS:
+        case [argument] if name in COLLECTION_TYPES:
             element = parse_type(argument)
-            return _compound(_COLLECTIONS[name](element.type), {_EVERY: element})
+            return _compound(COLLECTION_TYPES[name](element.type), {_EVERY: element})
         case [TupleOf(items=items)] if name == "tuple":
             elements = list(map(parse_type, items))
             return _compound(TupleType(tuple(element.type for element in elements)), dict(enumerate(elements)))

@@ -43,8 +43,6 @@ from tfnb.lang.values import (
     walk,
 )
 
-__all__ = ["ConversionError", "convert", "has_unsure_type", "unify"]
-
 _BOOLS = {"true": True, "1": True, "false": False, "0": False}
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from tfnb import limits
 from tfnb.errors import Error, Refusal, Span, error, refusal
 from tfnb.lang.convert import ConversionError, convert
-from tfnb.lang.evaluate import Bound, evaluate
+from tfnb.lang.evaluate import evaluate
 from tfnb.lang.layout import Written, lay_out
 from tfnb.lang.loops import Loop, pairs_of
 from tfnb.lang.schema import Field, NestedBlock, Schema
-from tfnb.lang.scope import Scope
+from tfnb.lang.scope import Bound, Scope
 from tfnb.lang.sets import make_set
 from tfnb.lang.syntax import Body, Expression
 from tfnb.lang.types import DYNAMIC, STRING, Primitive

@@ -10,12 +10,12 @@ from tfnb.lang import operators, strings
 from tfnb.lang import syntax as ast
 from tfnb.lang.access import get_attribute, get_index
 from tfnb.lang.calls import evaluate_call
-from tfnb.lang.constraints import TYPE_KEYWORDS
 from tfnb.lang.convert import ConversionError, convert
-from tfnb.lang.loops import SPLAT_ITEM, Evaluate, evaluate_for, evaluate_splat
-from tfnb.lang.references import children, static_reference
-from tfnb.lang.scope import Bound, Lazy, Scope, World, force
-from tfnb.lang.types import BOOL, DYNAMIC, STRING
+from tfnb.lang.loops import evaluate_for
+from tfnb.lang.references import static_reference, walk_syntax
+from tfnb.lang.scope import Evaluate, Lazy, Scope, World, force
+from tfnb.lang.splats import SPLAT_ITEM, evaluate_splat
+from tfnb.lang.types import BOOL, DYNAMIC, STRING, TYPE_KEYWORDS
 from tfnb.lang.unknowns import unknown_from
 from tfnb.lang.values import (
     NULL,
@@ -31,7 +31,7 @@ from tfnb.lang.values import (
 )
 from tfnb.semantics import Semantics
 
-__all__ = ["Bound", "evaluate", "evaluate_constant", "evaluate_lazily", "force"]
+__all__ = ["evaluate", "evaluate_constant", "evaluate_lazily", "force"]
 
 _THREE_PART_ROOTS = ("data", "ephemeral", "resource")
 
@@ -54,12 +54,9 @@ def evaluate_lazily(expression: ast.Expression, scope: Scope) -> Value | Lazy:
 
 def evaluate_constant(expression: ast.Expression) -> Value:
     """For defaults and tfvars, which may use neither references nor functions."""
-    todo = [expression]
-    while todo:
-        node = todo.pop()
+    for node in walk_syntax(expression):
         if isinstance(node, ast.Call):
             raise error("Function calls not allowed", "Only a constant can stand here.", node.span)
-        todo += reversed([*children(node)])
     return evaluate(expression, _NOTHING)
 
 

@@ -8,11 +8,12 @@ from typing import Any, cast
 
 from tfnb.errors import Error, Span, error
 from tfnb.lang import numbers
-from tfnb.lang.convert import ConversionError, convert, has_unsure_type, unify
+from tfnb.lang.convert import ConversionError, convert, has_unsure_type
 from tfnb.lang.equality import equals, is_below
 from tfnb.lang.scope import Scope
 from tfnb.lang.syntax import Binary, Conditional, Unary
 from tfnb.lang.types import BOOL, DYNAMIC, NUMBER, CollectionType, MapType, ObjectType, Primitive, Type
+from tfnb.lang.unify import unify
 from tfnb.lang.unknowns import bounded, bounds, is_never_null, unknown_from, without_refinements
 from tfnb.lang.values import Null, Number, Sensitive, Unknown, Value, mark, type_of, unmark
 

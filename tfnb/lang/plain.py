@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import collections.abc
 import os
-import unicodedata
 from numbers import Integral, Real
 from typing import Any
 
@@ -14,17 +13,17 @@ from tfnb.lang import numbers
 from tfnb.lang.convert import ConversionError, convert
 from tfnb.lang.types import (
     BOOL,
+    COLLECTION_TYPES,
     DYNAMIC,
     NUMBER,
     STRING,
-    ListType,
-    MapType,
     ObjectType,
     Primitive,
     SetType,
     TupleType,
     Type,
 )
+from tfnb.lang.unicode import normalize
 from tfnb.lang.values import (
     NULL,
     BigFloat,
@@ -40,8 +39,7 @@ from tfnb.lang.values import (
 
 _PLACEHOLDER_START, _PLACEHOLDER_END = "<placeholder: ", ">"
 _PRIMITIVES = {"string": STRING, "number": NUMBER, "bool": BOOL, "dynamic": DYNAMIC}
-_COLLECTIONS: dict[str, type[ListType | SetType | MapType]] = {"list": ListType, "set": SetType, "map": MapType}
-_NAMES = {kind: name for name, kind in (_PRIMITIVES | _COLLECTIONS).items()}
+_NAMES = {kind: name for name, kind in (_PRIMITIVES | COLLECTION_TYPES).items()}
 _LONGEST_PRINTABLE_INT = 14_000  # bits; Python will not print a longer one
 
 
@@ -78,7 +76,7 @@ def _from_string(text: str) -> Value:
         text = str.__str__(text)
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    return normalize(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
 def _from_other(item: Any) -> Value:
@@ -103,7 +101,7 @@ def _from_other(item: Any) -> Value:
 
 def _key(key: Any) -> str:
     if isinstance(key, str):
-        return key if type(key) is str and key.isascii() else unicodedata.normalize("NFC", str.__str__(key))
+        return key if type(key) is str and key.isascii() else normalize(str.__str__(key))
     if isinstance(key, int | float):
         return str(convert(from_python(key), STRING))
     raise error("Unsuitable Python value", f"A key must be a string, not a {type(key).__name__}.")
@@ -142,11 +140,13 @@ def type_to_json(type_: Type) -> Any:
 
 
 def type_from_json(item: Any, _depth: int = 0) -> Type:
-    match item if _depth <= limits.NESTING else None:
+    match item:
+        case _ if _depth > limits.NESTING:
+            pass
         case str() if item in _PRIMITIVES:
             return _PRIMITIVES[item]
-        case [str(kind), element] if kind in _COLLECTIONS:
-            return _COLLECTIONS[kind](type_from_json(element, _depth + 1))
+        case [str(kind), element] if kind in COLLECTION_TYPES:
+            return COLLECTION_TYPES[kind](type_from_json(element, _depth + 1))
         case ["tuple", list(elements)]:
             return TupleType(tuple(type_from_json(element, _depth + 1) for element in elements))
         case ["object", dict(attributes), *rest] if not rest or isinstance(rest[0], list):

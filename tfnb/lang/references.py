@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from tfnb.errors import Diagnostic, Span
 from tfnb.lang import syntax
 from tfnb.lang.syntax import Body, Expression, For, GetAttribute, Index, Literal, Name, ObjectOf, Parentheses, Splat
+from tfnb.lang.types import TYPE_KEYWORDS
 from tfnb.lang.values import BigFloat, Value
 
 
@@ -61,6 +62,22 @@ def children(expression: Expression) -> Iterable[Expression]:
     return find(expression) if find else ()
 
 
+def walk_syntax(expression: Expression) -> Iterator[Expression]:
+    """This expression and all those inside it, in source order."""
+    todo = [expression]
+    while todo:
+        node = todo.pop()
+        yield node
+        todo += reversed([*children(node)])
+
+
+def root_name(expression: Expression) -> Name | None:
+    """The `a` of `a.b[c].d`, unless the chain starts with something other than a name."""
+    while isinstance(expression, GetAttribute | Index):
+        expression = expression.source
+    return expression if isinstance(expression, Name) else None
+
+
 def references(
     expression: Expression, *, through_parentheses: bool = False, bound: Collection[str] = ()
 ) -> list[Reference]:
@@ -77,7 +94,7 @@ def references(
         ]
         todo += [(part, names) for part in reversed(inside)]
         if isinstance(root, Name):
-            if root.name not in names and (links or root.name not in ("string", "number", "bool", "any")):
+            if root.name not in names and (links or root.name not in TYPE_KEYWORDS):
                 found.append(_reference(root, links, through_parentheses))
             continue
         inner = names | {root.value_name, root.key_name or root.value_name} if isinstance(root, For) else names

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from tfnb.lang.types import DYNAMIC, ListType, MapType, ObjectType, SetType, Type, has_dynamic, without_optional
-from tfnb.lang.values import Origin, Unknown, Value
+from tfnb.lang.values import Value
 
 Nesting = Literal["single", "list", "set", "map"]
 
@@ -67,10 +67,6 @@ class Schema:
     @cached_property
     def type(self) -> Type:
         return DYNAMIC if self.open else ObjectType(self.types)
-
-    def unknown_object(self, origin: Origin | None) -> Value:
-        """An instance of which nothing is known but its type, which is enough to catch a misspelt attribute."""
-        return Unknown(self.type, origin)
 
 
 OPEN = Schema(open=True)

@@ -90,6 +90,11 @@ class Scope(ABC):
         return ""
 
 
+# The evaluator imports its parts, so they take it as an argument.
+Evaluate = Callable[[Expression, Scope], Value]
+EvaluateLazily = Callable[[Expression, Scope], Value | Lazy]
+
+
 def force(value: Value | Lazy) -> Value:
     return value.whole() if isinstance(value, Lazy) else value
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
@@ -11,6 +10,7 @@ from tfnb.errors import Span, error, refusal
 from tfnb.lang.convert import ConversionError, convert
 from tfnb.lang.numbers import format_number
 from tfnb.lang.types import STRING
+from tfnb.lang.unicode import normalize
 from tfnb.lang.unknowns import TEMPLATE, safe_prefix, unknown_from
 from tfnb.lang.values import BigFloat, Null, Sensitive, Unknown, Value, mark, unmark
 
@@ -59,5 +59,4 @@ def join(pieces: Sequence[Value], span: Span, refined: bool) -> Value:
 def _joined(texts: list[str], span: Span) -> str:
     if sum(map(len, texts)) > limits.STRING_LENGTH:
         raise refusal("String too long", f"tfnb handles strings of up to {limits.STRING_LENGTH:,} characters.", span)
-    text = "".join(texts)
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    return normalize("".join(texts))

@@ -72,6 +72,9 @@ class ObjectType:
 Type = Primitive | ListType | SetType | MapType | TupleType | ObjectType
 CollectionType = ListType | SetType | MapType
 
+TYPE_KEYWORDS = {"string": STRING, "number": NUMBER, "bool": BOOL, "any": DYNAMIC}
+COLLECTION_TYPES: dict[str, type[CollectionType]] = {"list": ListType, "set": SetType, "map": MapType}
+
 
 def has_dynamic(type_: Type) -> bool:
     """Some part of the type is `any`."""

@@ -49,9 +49,12 @@ def is_pending(value: Value) -> bool:
 
 
 def _emptied(item: object) -> object:
+    """With None for each empty string and collection."""
     if isinstance(item, dict):
         return {key: _emptied(part) for key, part in item.items()} or None
-    return list(map(_emptied, item)) or None if isinstance(item, list) else None if item == "" else item
+    if isinstance(item, list):
+        return list(map(_emptied, item)) or None
+    return None if item == "" else item
 
 
 class Resource(ResourceModel):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from types import MappingProxyType
 
+from tfnb.config.shapes import BACKENDS
 from tfnb.errors import did_you_mean, error
 from tfnb.lang.equality import same
 from tfnb.lang.schema import Schema
@@ -28,11 +29,8 @@ from tfnb.providers.generate import dashed, hex_digits
 from tfnb.providers.model import Planned, Request
 
 BUILT_IN = 'provider["terraform.io/builtin/terraform"]'
-_BACKENDS = (
-    *("azurerm", "cloud", "consul", "cos", "gcs", "http", "inmem", "kubernetes", "local", "oci", "oss", "pg", "remote"),
-    "s3",
-    *("artifactory", "atlas", "azure", "etcd", "etcdv3", "manta", "swift"),  # in older releases
-)
+_OLD_BACKENDS = ("artifactory", "atlas", "azure", "etcd", "etcdv3", "manta", "swift")
+_BACKENDS = (*BACKENDS, "cloud", *_OLD_BACKENDS)
 
 
 class TerraformData(Resource):

@@ -11,7 +11,6 @@ from tfnb.providers.base import Data
 from tfnb.providers.general import GeneralResource
 from tfnb.providers.mocks import MODULES, Mocks, read_mocks
 from tfnb.providers.model import DataModel, ResourceModel
-from tfnb.providers.readiness import unready
 from tfnb.providers.registry import COMPLETE_PROVIDERS, DATA_SOURCES, EPHEMERAL_TYPES, RESOURCE_TYPES
 from tfnb.providers.schemas import DATA, EPHEMERAL, RESOURCES, ProviderSchemas
 from tfnb.providers.unlisted import Unlisted
@@ -51,11 +50,6 @@ class Catalog:
             fallback = _NO_SETTINGS if provider_type in COMPLETE_PROVIDERS else OPEN
             self._settings[provider_type] = self._schemas.settings(provider_type) or fallback
         return self._settings[provider_type]
-
-    def unready(self, provider_type: str, settings: ObjectValue) -> str | None:
-        """The name of a setting that the provider cannot work without, and that is known only after apply."""
-        cause = unready(provider_type, settings)
-        return cause.setting if cause else None
 
     def _new_resource(self, type: str, span: Span | None) -> ResourceModel:
         mocks, model = self._mocks.get(type) or Mocks(type), RESOURCE_TYPES.get(type, GeneralResource)

@@ -12,10 +12,9 @@ from typing import Any
 from tfnb.errors import error
 from tfnb.lang.plain import type_from_json
 from tfnb.lang.schema import Field, NestedBlock, Nesting, Schema
-from tfnb.lang.types import ListType, MapType, ObjectType, SetType, Type
+from tfnb.lang.types import COLLECTION_TYPES, ObjectType, Type
 
 _ADVICE = "Pass the output of `terraform providers schema -json`, as a dict or as the path of a file."
-_COLLECTIONS: dict[str, type[ListType | SetType | MapType]] = {"list": ListType, "set": SetType, "map": MapType}
 RESOURCES, DATA, EPHEMERAL = "resource_schemas", "data_source_schemas", "ephemeral_resource_schemas"
 
 
@@ -63,6 +62,7 @@ def _read(path: Path) -> object:
 
 @lru_cache(maxsize=1)
 def _parse(path: Path, modified: int, size: int) -> object:
+    """The time and the size are here for the cache, so that an edited file is read again."""
     return json.loads(path.read_bytes())
 
 
@@ -96,7 +96,7 @@ def _type(item: Any) -> Type:
     attributes, nesting = item["nested_type"].get("attributes", {}), item["nested_type"]["nesting_mode"]
     may_omit = frozenset(name for name, inner in attributes.items() if not inner.get("required"))
     element = ObjectType({name: _type(inner) for name, inner in attributes.items()}, may_omit)
-    return _COLLECTIONS[nesting](element) if nesting in _COLLECTIONS else element
+    return COLLECTION_TYPES[nesting](element) if nesting in COLLECTION_TYPES else element
 
 
 def _nested(item: Any, relaxed: bool) -> NestedBlock:

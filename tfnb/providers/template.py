@@ -13,10 +13,9 @@ from tfnb.lang.convert import ConversionError, convert
 from tfnb.lang.evaluate import evaluate
 from tfnb.lang.parse import parse_template
 from tfnb.lang.plain import from_python
-from tfnb.lang.references import references
+from tfnb.lang.references import references, root_name
 from tfnb.lang.schema import NestedBlock, Schema
 from tfnb.lang.scope import Scope, World
-from tfnb.lang.syntax import Expression, GetAttribute, Index, Name
 from tfnb.lang.types import BOOL, STRING
 from tfnb.lang.values import ObjectValue, Value
 from tfnb.providers.base import Data, Plain, Resource
@@ -55,7 +54,7 @@ def _render(arguments: Plain, request: Request) -> Plain:
     try:
         template = parse_template(Source("<template_file>", arguments.get("template", "")))
         for reference in references(template):
-            root = _root(reference.node)
+            root = root_name(reference.node)
             if root and scope.root_value(root.name) is None:
                 scope.lookup((root.name,), root.span)
         rendered = convert(evaluate(template, scope), STRING)
@@ -68,12 +67,6 @@ def _render(arguments: Plain, request: Request) -> Plain:
     if not isinstance(rendered, str):
         return {}
     return {"rendered": rendered, "id": hashlib.sha256(rendered.encode()).hexdigest()}
-
-
-def _root(node: Expression) -> Name | None:
-    while isinstance(node, GetAttribute | Index):
-        node = node.source
-    return node if isinstance(node, Name) else None
 
 
 def _failed_to_render(problem: Error) -> Error:

@@ -13,6 +13,7 @@ from tfnb.lang.functions import (  # noqa: F401  (importing a family fills the t
     networks,
     numeric,
     patterns,
+    searching,
     sets,
     strings,
     templates,

@@ -15,10 +15,10 @@ from tfnb.lang.functions.table import (
     converted,
     waits_for_apply,
 )
-from tfnb.lang.functions.unicode import normalize
 from tfnb.lang.scope import Scope
 from tfnb.lang.syntax import Call
 from tfnb.lang.types import DYNAMIC, NUMBER, STRING
+from tfnb.lang.unicode import normalize
 from tfnb.lang.values import (
     Null,
     Sensitive,

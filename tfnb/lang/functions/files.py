@@ -9,9 +9,9 @@ import re
 from tfnb.lang.functions.encoding import to_base64
 from tfnb.lang.functions.re2 import compile_pattern
 from tfnb.lang.functions.table import Context, Failure, function
-from tfnb.lang.functions.unicode import normalize
 from tfnb.lang.sets import make_set
 from tfnb.lang.types import BOOL, STRING, SetType
+from tfnb.lang.unicode import normalize
 from tfnb.lang.values import Value
 
 _GLOB_TOKEN = r"(?s)(?<![^/])\*\*(?:/|\Z)|\[\^?+(?:\\.|[^\]\\])+\]|\\.|."

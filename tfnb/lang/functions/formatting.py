@@ -11,8 +11,8 @@ from tfnb.lang import numbers
 from tfnb.lang.functions.json_text import to_json
 from tfnb.lang.functions.shapes import is_sequence, length_bounds
 from tfnb.lang.functions.table import Context, Failure, Parameter, bounded_join, check_length, converted, function
-from tfnb.lang.functions.unicode import graphemes, normalize
 from tfnb.lang.types import BOOL, DYNAMIC, NUMBER, STRING, ListType
+from tfnb.lang.unicode import graphemes, normalize
 from tfnb.lang.unknowns import safe_prefix
 from tfnb.lang.values import BigFloat, ListValue, Null, Number, Sequence, Unknown, Value, is_wholly_known
 

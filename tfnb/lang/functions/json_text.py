@@ -8,8 +8,8 @@ from typing import Any, cast
 
 from tfnb.lang import numbers
 from tfnb.lang.functions.table import Context, Failure, Parameter, bounded_join, check_depth, check_size, function
-from tfnb.lang.functions.unicode import normalize
 from tfnb.lang.types import BOOL, DYNAMIC, NUMBER, STRING, MapType, ObjectType, Primitive, Type
+from tfnb.lang.unicode import normalize
 from tfnb.lang.values import (
     NULL,
     BigFloat,

@@ -36,8 +36,9 @@ def _parse(prefix: str, argument: int | None = None) -> _Network:
 
     # Terraform allows leading zeros, and reads them as decimal.
     plain = re.sub(r"(?<![0-9A-Fa-f])0+(?=[0-9A-Fa-f])", "", prefix)
+    is_cidr = re.fullmatch(r"[0-9A-Fa-f.:]+/[0-9]+", plain)  # Python would also take a bare address, or a netmask
     try:
-        network = ipaddress.ip_network(plain if re.fullmatch(r"[0-9A-Fa-f.:]+/[0-9]+", plain) else "", strict=False)
+        network = ipaddress.ip_network(plain if is_cidr else "", strict=False)
     except ValueError:
         raise Failure('{} is not a CIDR prefix such as "10.0.0.0/16"', prefix, argument=argument) from None
     return _Network(int(network.network_address), network.prefixlen, network.max_prefixlen)

@@ -6,11 +6,11 @@ import itertools
 import math
 from typing import cast
 
-from tfnb.lang.convert import unify
 from tfnb.lang.functions.shapes import UNBOUNDED, identity, is_sequence, length_bounds
 from tfnb.lang.functions.table import Context, Failure, Parameter, check_size, converted, function
 from tfnb.lang.sets import make_set
 from tfnb.lang.types import DYNAMIC, ListType, SetType, TupleType, Type
+from tfnb.lang.unify import unify
 from tfnb.lang.values import ListValue, Sequence, SetValue, TupleValue, Unknown, Value, is_wholly_known, type_of
 
 _SET = Parameter(SetType(DYNAMIC), needs="type")

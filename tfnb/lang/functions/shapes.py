@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import cast
 
+from tfnb.lang.functions.table import Failure
 from tfnb.lang.types import CollectionType, ListType, ObjectType, SetType, TupleType
 from tfnb.lang.unknowns import bounds
 from tfnb.lang.values import (
+    ListValue,
     Mapping,
     Null,
     Sequence,
+    TupleValue,
     Unknown,
     Value,
+    type_of,
 )
 
 UNBOUNDED = 2**63 - 1  # Terraform's upper bound on a length that it knows nothing about
@@ -36,6 +40,17 @@ def length_bounds(value: Value) -> tuple[int, int] | None:
         return None
     lowest, highest = bounds(value)
     return cast("tuple[int, int]", (lowest, UNBOUNDED if highest is None else highest))
+
+
+def ordered(value: Value, argument: int | None) -> tuple[Value, ...] | None:
+    """The items of a list or tuple, or None while it is unknown."""
+    if isinstance(value, ListValue | TupleValue):
+        return value.items
+    kind = type_of(value)
+    if isinstance(value, Unknown) and isinstance(kind, ListType | TupleType):
+        return None
+    advice = "; tolist() gives a set an order" if isinstance(kind, SetType) else ""
+    raise Failure(f"a list or tuple is required, not {kind}{advice}", argument=argument)
 
 
 def identity(value: Value) -> Hashable:

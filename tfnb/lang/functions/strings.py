@@ -7,12 +7,9 @@ from collections.abc import Callable
 from typing import cast
 
 from tfnb.lang.functions.table import Context, Failure, Parameter, check_length, check_size, function, whole
-from tfnb.lang.functions.unicode import graphemes
 from tfnb.lang.types import BOOL, NUMBER, STRING, ListType
+from tfnb.lang.unicode import SPACE, graphemes
 from tfnb.lang.values import ListValue, Null, Number, Unknown, Value
-
-# Unicode's White_Space. Python's own idea adds four ASCII separators.
-_SPACES = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
 @function(STRING, returns=STRING)
@@ -27,7 +24,7 @@ def upper(text: str) -> str:
 
 @function(STRING, returns=STRING)
 def title(text: str) -> str:
-    word = rf"[^\x00-/:-@\[-^`{{-\x7f{_SPACES}]+"  # only ASCII punctuation and spaces end a word
+    word = rf"[^\x00-/:-@\[-^`{{-\x7f{SPACE}]+"  # only ASCII punctuation and spaces end a word
     return re.sub(word, lambda found: _recase(found[0][0], str.title) + found[0][1:], text)
 
 
@@ -43,7 +40,7 @@ def chomp(text: str) -> str:
 
 @function(STRING, returns=STRING)
 def trimspace(text: str) -> str:
-    return text.strip(_SPACES)
+    return text.strip(SPACE)
 
 
 @function(STRING, STRING, returns=STRING)

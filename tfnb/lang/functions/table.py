@@ -19,7 +19,7 @@ from tfnb.errors import Error, Refusal, refusal
 from tfnb.lang.convert import ConversionError, convert
 from tfnb.lang.scope import Scope
 from tfnb.lang.syntax import Call
-from tfnb.lang.types import DYNAMIC, Type
+from tfnb.lang.types import DYNAMIC, ListType, Type
 from tfnb.lang.unknowns import unknown_from
 from tfnb.lang.values import Number, Origin, Unknown, Value, unmark
 
@@ -37,6 +37,7 @@ class Parameter:
 
 
 ANY = Parameter()
+ANY_LIST = Parameter(ListType(DYNAMIC), needs="type")
 CONTAINER = Parameter(needs="type", marks="outer if known")  # its elements are moved around, and never looked at
 AS_GIVEN = Parameter(nullable=True, needs="nothing", marks="none")
 

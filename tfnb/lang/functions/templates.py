@@ -8,11 +8,11 @@ from functools import lru_cache
 from tfnb.errors import Source, Span
 from tfnb.lang.functions.files import file
 from tfnb.lang.functions.table import ANY, Context, Failure, Parameter, converted, function, nested_errors
-from tfnb.lang.functions.unicode import is_identifier
-from tfnb.lang.references import references
+from tfnb.lang.references import references, root_name
 from tfnb.lang.scope import Scope, World
-from tfnb.lang.syntax import Expression, GetAttribute, Index, Name
+from tfnb.lang.syntax import Expression
 from tfnb.lang.types import STRING
+from tfnb.lang.unicode import is_identifier
 from tfnb.lang.values import Mapping, Null, Unknown, Value, type_of
 
 
@@ -56,7 +56,7 @@ def templatefile(path: str, vars_: Value, *, call: Context) -> Value:
 @function(Parameter(STRING, needs="type"), Parameter(needs="type"), returns=STRING, modern=True)
 def templatestring(template: str | Unknown, vars_: Value, *, call: Context) -> Value:
     _refuse_nesting(call)
-    if not _is_reference(call.syntax.arguments[0]):
+    if not root_name(call.syntax.arguments[0]):
         raise Failure("it must be a reference, such as local.template, to a string that holds a template", argument=0)
     if isinstance(template, Unknown) or isinstance(vars_, Unknown):
         return call.unknown(STRING)
@@ -68,12 +68,6 @@ def _refuse_nesting(call: Context) -> None:
         raise Failure("one template cannot render another")
 
 
-def _is_reference(expression: Expression) -> bool:
-    while isinstance(expression, GetAttribute | Index):
-        expression = expression.source
-    return isinstance(expression, Name)
-
-
 @lru_cache(maxsize=128)
 def _parse(name: str, text: str) -> tuple[Expression, dict[str, Span]]:
     """The template, and where it first uses each variable."""
@@ -82,10 +76,7 @@ def _parse(name: str, text: str) -> tuple[Expression, dict[str, Span]]:
     template = parse_template(Source(name, text))
     uses: dict[str, Span] = {}
     for reference in references(template):
-        root = reference.node
-        while isinstance(root, GetAttribute | Index):
-            root = root.source
-        if isinstance(root, Name):
+        if root := root_name(reference.node):
             uses.setdefault(root.name, root.span)
     return template, uses
 

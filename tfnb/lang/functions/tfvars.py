@@ -9,10 +9,10 @@ from tfnb.errors import Source
 from tfnb.lang import numbers
 from tfnb.lang.functions.json_text import first_character
 from tfnb.lang.functions.table import Context, Failure, Parameter, bounded_join, check_length, function, nested_errors
-from tfnb.lang.functions.unicode import is_identifier
-from tfnb.lang.references import children, references
+from tfnb.lang.references import references, walk_syntax
 from tfnb.lang.syntax import Call, Expression
 from tfnb.lang.types import STRING
+from tfnb.lang.unicode import is_identifier
 from tfnb.lang.values import BigFloat, Mapping, ObjectValue, Sequence, Value, is_wholly_known
 
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\", "${": "$${", "%{": "%%{"}
@@ -51,10 +51,7 @@ def decode_tfvars(text: str, *, call: Context) -> Value:
 
 
 def _has_call(expression: Expression) -> bool:
-    todo = [expression]
-    while todo and not isinstance(todo[-1], Call):
-        todo += children(todo.pop())
-    return bool(todo)
+    return any(isinstance(node, Call) for node in walk_syntax(expression))
 
 
 def _write(value: Value) -> str:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from tfnb.lang import numbers
 from tfnb.lang.functions.encoding import from_base64
 from tfnb.lang.functions.table import Failure, check_depth, check_size, converted, function
-from tfnb.lang.functions.unicode import normalize
 from tfnb.lang.types import STRING
+from tfnb.lang.unicode import normalize
 from tfnb.lang.values import NULL, ObjectValue, TupleValue, Value
 
 _TAG = "tag:yaml.org,2002:"

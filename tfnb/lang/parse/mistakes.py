@@ -14,6 +14,7 @@ _Mistake = tuple[str, str]  # a summary and its detail
 _STRINGS = ("PLAIN_STRING", "OPEN_QUOTE")
 _CHARACTER_ADVICE = {
     "'": 'Strings take "double quotes".',
+    "\r": "A carriage return alone does not end a line. Save the file with LF or CRLF line endings.",
     "`": 'Strings take "double quotes". For text of several lines, use a heredoc (<<EOT).',
     ";": "Arguments and blocks are separated by line breaks, and the items of a collection by commas.",
     "$": "${...} belongs inside a quoted string. Elsewhere, write the expression by itself.",

@@ -10,10 +10,10 @@ from tfnb.errors import Refusal, Source, Span, error, refusal
 from tfnb.lang import syntax
 from tfnb.lang.parse import templates
 from tfnb.lang.parse.lexer import too_deep
-from tfnb.lang.parse.strings import normalize
 from tfnb.lang.parse.tokens import Token
 from tfnb.lang.references import children
 from tfnb.lang.syntax import Attribute, Block, Body, Expression, Literal
+from tfnb.lang.unicode import normalize
 from tfnb.lang.values import NULL, Value
 
 Builder = Callable[[Source, list[Any]], object]

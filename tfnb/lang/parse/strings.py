@@ -3,18 +3,10 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Callable
 
-# What Terraform counts as white space. Python would add U+001C to U+001F.
-SPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)|\$\$\{|%%\{")
 _SIMPLE_ESCAPES = {r"\n": "\n", r"\r": "\r", r"\t": "\t", r"\"": '"', r"\\": "\\", "$${": "${", "%%{": "%{"}
-
-
-def normalize(text: str) -> str:
-    """Terraform keeps every string in Unicode's composed form."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def decode_escape(escape: str) -> str:

@@ -1,4 +1,4 @@
-"""Terraform's state file, format 4, both ways. What only tfnb needs goes in fields that Terraform ignores."""
+"""Reads a state file, and says what is wrong with one that it cannot use."""
 
 from __future__ import annotations
 
@@ -7,111 +7,29 @@ import os
 import re
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from tfnb import limits
-from tfnb.addresses import Address, Key, natural_order, parse_address
+from tfnb.addresses import Address, Key, parse_address
+from tfnb.config.model import implied_source
 from tfnb.errors import Error, error
-from tfnb.lang.plain import type_from_json, type_to_json
-from tfnb.lang.schema import OPEN, Schema
+from tfnb.lang.plain import type_from_json
+from tfnb.lang.schema import Schema
 from tfnb.lang.types import DYNAMIC
-from tfnb.lang.values import ObjectValue, Value, has_sensitive, mark, type_of
+from tfnb.lang.values import ObjectValue, Value, mark
 from tfnb.providers import Catalog
-from tfnb.providers.encoding import exact_number, from_json, marks_to_json, to_json, with_marks
+from tfnb.providers.encoding import exact_number, from_json, with_marks
 from tfnb.providers.generate import fingerprint
 from tfnb.providers.objects import retyped
 from tfnb.providers.unlisted import Unlisted
 from tfnb.state import EPOCH, Snapshot, StoredObject, object_name
+from tfnb.statefile.common import FORMAT, OWN_FIELD, Json, schema_of
 
-_FORMAT = 4
-_RELEASE = "1.15.5"
-_OWN = "tfnb"
 # The fields of an instance that a StoredObject holds for itself. The rest are written back as they were read.
 _HELD = frozenset({"index_key", "status", "deposed", "dependencies", "depends_on", "create_before_destroy"})
 _OLD_PROVIDER = re.compile(r"((?:module\.[^.]+\.)*)provider\.([\w-]+)(\.[\w-]+)?")
 
-Json = dict[str, Any]
 T = TypeVar("T")
-
-
-def snapshot_to_json(snapshot: Snapshot, catalog: Catalog | None = None) -> Json:
-    """A catalog with `schemas` gives the schema versions of the types that tfnb has no model of."""
-    catalog = catalog or Catalog()
-    resources = {address: _resource(address, provider) for address, provider in snapshot.empty_blocks.items()}
-    for item in sorted(snapshot.objects.values(), key=_instance_order):
-        block = item.address._replace(key=None)
-        if block not in resources:
-            resources[block] = _resource(block, item.provider)
-        resources[block]["instances"].append(_instance(item, _schema(block, catalog)))
-    return {
-        "version": _FORMAT,
-        "terraform_version": _RELEASE,
-        "serial": snapshot.serial,
-        "lineage": snapshot.lineage,
-        "outputs": {name: _output(snapshot.outputs[name]) for name in sorted(snapshot.outputs)},
-        "resources": [resources[block] for block in sorted(resources, key=_block_order)],
-        "check_results": None,
-        _OWN: {"clock": snapshot.clock},
-    }
-
-
-def _instance_order(item: StoredObject) -> tuple[int, str, str]:
-    key = item.address.key
-    return (key, "", item.deposed or "") if isinstance(key, int) else (-1, key or "", item.deposed or "")
-
-
-def _block_order(block: Address) -> tuple[str, str, str, str]:
-    return natural_order(str(Address(block.module))), block.mode, block.type, block.name
-
-
-def _schema(block: Address, catalog: Catalog) -> Schema:
-    try:
-        return (catalog.resource(block.type) if block.mode == "managed" else catalog.data(block.type)).schema
-    except Error:  # a type from another release of its provider
-        return OPEN
-
-
-def _resource(block: Address, provider: str) -> Json:
-    module = {"module": str(Address(block.module))} if block.module else {}
-    return module | {"mode": block.mode, "type": block.type, "name": block.name, "provider": provider, "instances": []}
-
-
-def _instance(item: StoredObject, schema: Schema) -> Json:
-    entry: Json = {} if item.address.key is None else {"index_key": item.address.key}
-    if item.tainted:
-        entry["status"] = "tainted"
-    if item.deposed:
-        entry["deposed"] = item.deposed
-    entry |= _content(item.value, schema) if item.loaded is None else json.loads(json.dumps(item.loaded))
-    if item.dependencies:
-        entry["dependencies"] = list(item.dependencies)
-    if item.create_before_destroy:
-        entry["create_before_destroy"] = True
-    if item.instance_dependencies is not None:
-        entry["instance_dependencies"] = list(item.instance_dependencies)
-    return entry
-
-
-def _content(value: ObjectValue, schema: Schema) -> Json:
-    types = {name: type_of(item) for name, item in value.entries.items()}
-    declared = {name: kind for name, kind in schema.types.items() if not schema.open}
-    attributes = {name: to_json(value.entries[name], declared.get(name, types[name])) for name in sorted(types)}
-    content = {"schema_version": schema.version, "attributes": attributes, "sensitive_attributes": marks_to_json(value)}
-    if isinstance(rest := value.missing, Unlisted):
-        content["schema_version"] = rest.version or schema.version
-        content[_OWN] = {
-            "address": rest.address,
-            "token": rest.token,
-            "arguments": None if rest.arguments is None else list(rest.arguments),
-            "types": {name: type_to_json(types[name]) for name in sorted(types)},
-        }
-    return content
-
-
-def _output(value: Value) -> Json:
-    kind = type_of(value)
-    entry = {"value": to_json(value, kind), "type": type_to_json(kind)}
-    return entry | {"sensitive": True} if has_sensitive(value) else entry
 
 
 def read_snapshot(path: str | os.PathLike[str]) -> Snapshot:
@@ -161,7 +79,7 @@ def snapshot_from_json(data: object, name: str = "The state") -> Snapshot:
         raise _failed(name, "only says where the backend is. `terraform state pull` prints the state itself")
     if "version" not in data:
         raise _failed(name, 'is not a state: it has no "version"')
-    if data["version"] != _FORMAT:
+    if data["version"] != FORMAT:
         raise _failed(name, f"has format version {data['version']!r}. tfnb reads version 4, from Terraform 0.12 on")
     try:
         return _snapshot(data)
@@ -194,7 +112,7 @@ def _snapshot(data: Json) -> Snapshot:
     catalog = Catalog()
     for resource in _field(data, "resources", list, []):
         block, provider = _block(resource), _provider(_field(resource, "provider", str))
-        instances, schema = _field(resource, "instances", list, []), _schema(block, catalog)
+        instances, schema = _field(resource, "instances", list, []), schema_of(block, catalog)
         if not instances:
             empty_blocks[block] = provider
         for instance in instances:
@@ -206,7 +124,7 @@ def _snapshot(data: Json) -> Snapshot:
             if objects.setdefault(object_name(str(item.address), item.deposed), item) is not item:
                 raise error(f"{item.address} is there twice")
     outputs = {name: _read_output(entry) for name, entry in _field(data, "outputs", dict, {}).items()}
-    clock = _field(data, _OWN, dict, {}).get("clock", EPOCH)
+    clock = _field(data, OWN_FIELD, dict, {}).get("clock", EPOCH)
     if not isinstance(clock, int | float | Decimal) or not 0 <= clock < 2e11:
         raise error('"clock" is not a time')
     serial, lineage = _field(data, "serial", int, 0), _field(data, "lineage", str, Snapshot.lineage)
@@ -226,8 +144,7 @@ def _provider(written: str) -> str:
     old = _OLD_PROVIDER.fullmatch(written)
     if not old:
         return written
-    source = "terraform.io/builtin" if old[2] == "terraform" else "registry.terraform.io/hashicorp"
-    return f'{old[1]}provider["{source}/{old[2]}"]{old[3] or ""}'
+    return f'{old[1]}provider["{implied_source(old[2])}"]{old[3] or ""}'
 
 
 def _stored(block: Address, provider: str, instance: Json, schema: Schema) -> StoredObject:
@@ -253,7 +170,7 @@ def _stored(block: Address, provider: str, instance: Json, schema: Schema) -> St
 def _value(instance: Json, schema: Schema, address: Address) -> ObjectValue:
     if "attributes_flat" in instance and "attributes" not in instance:
         raise error("the attributes are still in Terraform 0.11's flat form. `terraform refresh` upgrades them")
-    own = _field(instance, _OWN, dict, {})
+    own = _field(instance, OWN_FIELD, dict, {})
     types = {name: type_from_json(item) for name, item in _field(own, "types", dict, {}).items()}
     entries = {}
     for name, item in _field(instance, "attributes", dict).items():

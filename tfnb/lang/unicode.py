@@ -5,8 +5,12 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Sequence
 
+# What Terraform counts as white space. Python would add U+001C to U+001F.
+SPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+
 
 def normalize(text: str) -> str:
+    """Terraform keeps every string in Unicode's composed form."""
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
