@@ -217,3 +217,80 @@ def test_provider_defers_reads_can_be_switched_alone():
     plan = config.plan(engine=dataclasses.replace(tfnb.Semantics.preset("1.x"), provider_defers_reads=True))
     assert plan.changes["data.databricks_current_user.me"].actions == ["read"]
     assert plan.apply().errors == ()
+
+
+def blocks(**bodies):
+    return "\n".join(f'resource "terraform_data" "{name}" {{\n{body}\n}}' for name, body in bodies.items())
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "[for each in terraform_data.a : each.id if terraform_data.u.output[0]]",
+        '{ for key, each in terraform_data.a : "${key}${terraform_data.u.id}" => each.id }',
+        "[for each in terraform_data.a : [for flag in terraform_data.u.output : each.id]]",
+    ],
+)
+def test_a_loop_body_that_an_unknown_skips_still_waits_for_its_elements(value):
+    config = tfnb.parse(blocks(u="input = [true]", a="count = 2", b=f"input = {value}"))
+    assert waits(config.plan(engine=ENGINE)) == {"b": ["a[0]", "a[1]", "u"]}
+
+
+def test_an_untaken_arm_that_looks_ahead_settles():
+    config = tfnb.parse(blocks(a="count = 2\ntriggers_replace = count.index == 1 ? 5 : terraform_data.a[1].id"))
+    assert config.plan(engine=ENGINE, state=config.plan(engine=ENGINE).apply().state).is_empty
+
+
+@pytest.mark.parametrize(
+    ("between", "link"),
+    [
+        ('module "x" {\nsource = "acme/x/aws"\ni = terraform_data.a.id\n}', "input = module.x.o"),
+        ('module "x" {\nsource = "acme/x/aws"\ncount = 2\ni = terraform_data.a.id\n}', "depends_on = [module.x]"),
+        (blocks(z="count = 0\ndepends_on = [terraform_data.a]"), "depends_on = [terraform_data.z]"),
+    ],
+)
+def test_order_passes_through_a_black_box_or_an_empty_block(between, link):
+    assert waits(tfnb.parse(f"{between}\n{blocks(a='', b=link)}").plan(engine=ENGINE)) == {"b": ["a"]}
+
+
+def test_a_provisioner_may_name_an_instance_of_its_own_block():
+    config = tfnb.parse(blocks(a='count = 2\nprovisioner "local-exec" { command = terraform_data.a[0].id }'))
+    assert waits(config.plan(engine=ENGINE)) == {"a[1]": ["a[0]"]}
+
+
+def test_moving_one_instance_keeps_the_destroy_order_of_all():
+    state = tfnb.parse(blocks(a="count = 2", b="input = terraform_data.a[*].id")).plan(engine=ENGINE).apply().state
+    moved = blocks(a="count = 1", z="") + "\nmoved {\nfrom = terraform_data.a[1]\nto = terraform_data.z\n}"
+    plan = tfnb.parse(moved).plan(engine=ENGINE, state=state, destroy=True)
+    assert waits(plan) == {"a[0] (destroy)": ["b (destroy)"], "z (destroy)": ["b (destroy)"]}
+
+
+def test_terraform_can_destroy_what_a_loop_of_blocks_left():
+    a = 'count = 2\ninput = count.index == 0 ? "" : terraform_data.b[0].id'
+    config = tfnb.parse(blocks(a=a, b="count = 2\ninput = terraform_data.a[count.index].id"))
+    assert len(tfnb.parse("").plan(state=config.plan(engine=ENGINE).apply().state).changes) == 4
+
+
+def test_a_module_instance_that_is_leaving_defers_a_read_that_depends_on_the_module():
+    main = """
+        variable "n" { default = 2 }
+        module "m" {
+          source = "./m"
+          count  = var.n
+        }
+        data "null_data_source" "d" { depends_on = [module.m] }
+    """
+    config = tfnb.parse({"main.tf": main, "m/main.tf": blocks(p="")})
+    state = config.plan(engine=ENGINE).apply().state
+    assert config.plan(engine=ENGINE, state=state).is_empty
+    assert "data.null_data_source.d" in config.plan(engine=ENGINE, state=state, variables={"n": 1}).changes
+
+
+def test_a_target_gets_round_an_unknown_count_that_an_output_names():
+    text = blocks(a="", z="count = length(terraform_data.a.id)") + '\noutput "o" { value = terraform_data.z[*].id }'
+    assert short(tfnb.parse(text).plan(engine=ENGINE, target="terraform_data.a").changes) == ["a"]
+
+
+def test_a_targeted_apply_keeps_an_output_that_reads_only_keys():
+    config = tfnb.parse(blocks(b="count = 3") + '\noutput "n" { value = length(terraform_data.b) }')
+    assert config.plan(engine=ENGINE, target="terraform_data.b").apply().outputs == {"n": 3}

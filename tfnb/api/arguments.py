@@ -70,6 +70,11 @@ def durations(given: Mapping[str, float] | None) -> dict[str, float]:
     if given is not None and not isinstance(given, Mapping):
         raise error("Invalid option", 'durations maps a type or an address to seconds: durations={"aws_vpc": 20}.')
     for name, seconds in (given or {}).items():
-        if not isinstance(name, str) or not isinstance(seconds, int | float) or not math.isfinite(seconds) or seconds < 0:
+        if (
+            not isinstance(name, str)
+            or not isinstance(seconds, int | float)
+            or not math.isfinite(seconds)
+            or seconds < 0
+        ):
             raise error("Invalid option", f"The duration of {name} must be zero or more seconds, not {seconds!r}.")
     return {name: float(seconds) for name, seconds in (given or {}).items()}

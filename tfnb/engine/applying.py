@@ -98,7 +98,7 @@ class ApplyWalk(Walk):
     ) -> ObjectValue:
         block = cell.owner.block
         if unknown := unknown_argument(config) if change.actions != UPDATE else None:
-            detail = f"{unknown.name} needs an instance that this plan's targets leave out."
+            detail = f"{unknown.name} needs an instance that was not applied, such as one that a target left out."
             raise error("configuration contains unknown values during apply", detail)
         if block.resource.mode != "managed":
             read_while_planning = isinstance(change.cause, NoStoredResult) and self.rules.planning_reads

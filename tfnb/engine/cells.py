@@ -73,11 +73,12 @@ class Evaluation:
         self._describe_loop = describe_loop
         self._keeps_reads = keeps_reads
         self._base = 0
-        self._peeking = False
+        self._peeker = ""  # the cell that is looking without reading
+        self._unseen: set[tuple[str, Cell[Any]]] = set()
 
     def read(self, cell: Cell[V]) -> V:
         """The cell's value, noted as a read by the cell that is being computed."""
-        if self._peeking:
+        if self._peeker:
             return self._peek(cell)
         self.stack[-1].reads.setdefault(cell, self.where)
         if cell.status == NEW:
@@ -105,21 +106,24 @@ class Evaluation:
                 continue
         return cell.status == DONE
 
-    def peek(self, look: Callable[[], V]) -> V | None:
+    def peek(self, look: Callable[[], V], reader: str) -> V | None:
         """Looks at finished cells without reading them. None when a cell that it needs is not finished."""
-        was, self._peeking = self._peeking, True
+        was, self._peeker = self._peeker, reader
         try:
             return look()
         except Blocked:
             return None
         finally:
-            self._peeking = was
+            self._peeker = was
 
     def _peek(self, cell: Cell[V]) -> V:
-        if cell.status == DONE:
+        # What was too late for a reader during plan stays hidden from it at apply, so that both agree.
+        hidden = (self._peeker, cell) in self._unseen
+        if cell.status == DONE and not hidden:
             return cell.value
         if isinstance(cell, Junction):
             return cast(V, cell.compute())
+        self._unseen.add((self._peeker, cell))
         raise Blocked
 
     def _push(self, cell: Cell[Any]) -> None:
@@ -138,7 +142,8 @@ class Evaluation:
         except Error as failure:
             self.fail(cell, failure.diagnostics)
         except RecursionError:
-            del self.stack[self.stack.index(cell) + 1 :]
+            if len(self.stack) > self._base:
+                raise _TooDeep from None  # it may fit once it has Python's stack to itself
             self.fail(cell, (Diagnostic("Nested too deeply", "tfnb cannot evaluate a value this deeply nested."),))
         self.stack.pop()
         if not (cell.reads and self._keeps_reads):

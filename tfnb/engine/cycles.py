@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from tfnb.addresses import natural_order
+from tfnb.addresses import natural_order, without_keys
 from tfnb.engine.cells import Cell
 from tfnb.engine.records import CycleFound
 from tfnb.errors import Diagnostic, Error
@@ -15,11 +16,12 @@ from tfnb.graphs.model import Edge, Loop, Node, Rule, Waits
 _LONGEST_SHOWN = 12
 
 
-def cycle_diagnostics(graph: Waits) -> list[Diagnostic]:
-    """One for each cycle that is certain."""
-    return [
+def cycle_diagnostics(graph: Waits, keyless: bool = False) -> list[Diagnostic]:
+    """One for each cycle that is certain. In a destroy plan, Terraform names the members without their keys."""
+    found = [
         _diagnostic(graph, loop, sorted(loop.members, key=natural_order)) for loop in graph.loops if not loop.possible
     ]
+    return [replace(each, summary=without_keys(each.summary)) for each in found] if keyless else found
 
 
 def instance_cycle(cells: list[Cell[Any]]) -> Error:

@@ -23,7 +23,7 @@ class Configured:
 
     def __init__(self, graph: BlockGraph, cells: Collection[Cell[Any]]) -> None:
         self.graph, self.rules, self._cells = graph, graph.waits.rules, cells
-        self._has_orphans = len(graph.waits.nodes) > len(graph.declarations)
+        self._has_orphans = any(node.kind == "orphan" for node in graph.waits.nodes.values())
 
     def blocks(self, block: str) -> tuple[str, ...]:
         if self.graph.waits.loops and self.rules.per_instance:
@@ -47,7 +47,7 @@ class Configured:
     def refreshed(self, item: StoredObject, change: PlannedChange, refresh: bool) -> StoredObject:
         """A no-op takes the new list at once. Until a change is applied, both lists hold."""
         block = item.address.block
-        blocks = self.blocks(block) if self.rules.per_instance else self.graph.dependencies(block)
+        blocks = self.blocks(block) if self.rules.per_instance else self.graph.dependencies(block)  # orphans too
         instances = item.instance_dependencies
         if change.actions != NO_OP:
             blocks = _merged(blocks, item.dependencies) if refresh else item.dependencies
@@ -60,7 +60,7 @@ class Configured:
 
     @cached_property
     def _instances_read(self) -> dict[str, tuple[str, ...]]:
-        return instance_dependencies(self._cells)
+        return instance_dependencies(self._cells, may_widen=not (self.graph.waits.loops or self.graph.self_references))
 
     @cached_property
     def _blocks_read(self) -> dict[str, tuple[str, ...]]:
@@ -68,7 +68,10 @@ class Configured:
         for name, read in self._instances_read.items():
             direct[without_keys(name)].update(map(without_keys, read))
         upstream = {block: dag.reachable([block], direct.__getitem__) for block in list(direct)}
-        return {block: tuple(sorted(upstream[block].keys() - {block})) for block in upstream}
+        return {
+            block: tuple(sorted(other for other in upstream[block] if block not in upstream.get(other, ())))
+            for block in upstream
+        }
 
 
 def _merged(new: tuple[str, ...], old: tuple[str, ...]) -> tuple[str, ...]:

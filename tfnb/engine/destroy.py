@@ -3,33 +3,27 @@
 from __future__ import annotations
 
 from tfnb import dag
-from tfnb.addresses import Address
 from tfnb.engine.dependencies import Configured, remembered
 from tfnb.engine.orphans import deletion
-from tfnb.engine.records import PlannedChange
-from tfnb.graphs.targeting import contains
-from tfnb.state import Snapshot, StoredObject
+from tfnb.engine.records import Options, PlannedChange
+from tfnb.state import Snapshot
 
 
 def plan_destroy(
-    state: Snapshot, targets: tuple[Address, ...], configured: Configured
+    state: Snapshot, options: Options, configured: Configured
 ) -> tuple[dict[str, PlannedChange], dict[str, str | None]]:
     """The deletes and, for each instance that they take, the one whose delete pulled it in."""
     graph = configured.graph
     instances = {name: str(item.address) if item.deposed else name for name, item in state.objects.items()}
     taken: dict[str, str | None] = dict.fromkeys(instances.values())
-    if targets:
-        named = [instances[name] for name, item in state.objects.items() if _is_targeted(item, targets)]
+    if options.targets:
+        named = [instances[name] for name, item in state.objects.items() if options.is_targeted(item.address)]
         taken = _with_dependents(named, state, configured)
     changes = {}
     for name, item in state.objects.items():
         if instances[name] in taken and item.address.mode == "managed":
             changes[name] = deletion(name, item, graph.resource(item.address.block))
     return changes, taken
-
-
-def _is_targeted(item: StoredObject, targets: tuple[Address, ...]) -> bool:
-    return any(contains(target, item.address) for target in targets)
 
 
 def _with_dependents(named: list[str], state: Snapshot, configured: Configured) -> dict[str, str | None]:

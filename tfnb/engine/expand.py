@@ -10,8 +10,8 @@ from tfnb.config.model import ModuleCall, Resource
 from tfnb.engine.records import UnknownRepetition
 from tfnb.errors import Error, error
 from tfnb.lang.convert import ConversionError, convert
-from tfnb.lang.evaluate import evaluate, evaluate_lazily, force
-from tfnb.lang.scope import Lazy, Scope
+from tfnb.lang.evaluate import evaluate, evaluate_lazily
+from tfnb.lang.scope import Lazy, Scope, force
 from tfnb.lang.syntax import Expression
 from tfnb.lang.types import DYNAMIC, NUMBER, STRING, MapType, ObjectType, SetType
 from tfnb.lang.values import (

@@ -9,11 +9,10 @@ from tfnb.addresses import key_suffix
 from tfnb.config.model import ModuleCall
 from tfnb.engine.cells import Cell, Junction
 from tfnb.engine.expand import Repetition
-from tfnb.engine.named_values import LocalCell, OutputCell, VariableCell
+from tfnb.engine.named_values import LocalCell, OutputCell, ValidationCell, VariableCell
 from tfnb.engine.resources import Referenced, ResourceCell, gather
 from tfnb.errors import Span
-from tfnb.lang.evaluate import force
-from tfnb.lang.scope import Lazy
+from tfnb.lang.scope import Lazy, force
 from tfnb.lang.values import NULL, Value
 
 if TYPE_CHECKING:
@@ -72,6 +71,12 @@ class BlackBoxCell(Cell["BlackBoxCell"]):
         return self.call.span
 
     def compute(self) -> BlackBoxCell:
+        module = self.module
+        if module.walk.records_dependencies:  # it may use anything that it is given
+            module.enter()
+            for edge in module.walk.graph.assumed.edges_from[f"{module.static_prefix}module.{self.call.name}"]:
+                if edge.reference:
+                    module.scope().read_all_of(edge.reference)
         return self
 
     def for_key(self, key: int | str | None) -> Value:
@@ -155,6 +160,8 @@ class AllClosed(_CallJunction):
 
     def compute(self) -> Value:
         keys = self.module.read(self.module.cell(CallCell, self.call)).keys
+        if not self.call.module:
+            self.module.read(self.module.cell(BlackBoxCell, self.call))
         for key in keys if self.call.module else ():
             child = self.module.child(self.call, key)
             child.read(child.cell(CloseCell, self.call))
@@ -202,6 +209,7 @@ class CloseCell(_CallJunction):
         module, declared = self.module, self.module.declared
         module.enter()
         inside: list[Cell[Any]] = [module.cell(VariableCell, variable) for variable in declared.variables.values()]
+        inside += [module.cell(ValidationCell, each) for each in declared.variables.values() if each.validations]
         inside += [module.cell(LocalCell, local) for local in declared.locals.values()]
         inside += [module.cell(ResourceCell, resource).every_instance() for resource in declared.resources.values()]
         inside += [module.cell(AllClosed, call) for call in declared.calls.values()]

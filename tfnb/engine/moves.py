@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import combinations
 from typing import NamedTuple
 
 from tfnb import dag
@@ -27,6 +26,11 @@ class Move(NamedTuple):
     destination: Steps
     span: Span | None  # None for one that adding or removing count implies
 
+    @property
+    def is_exact(self) -> bool:
+        """It names one instance, so it can be looked up. There may be one such move for each of thousands."""
+        return isinstance(self.source[-1][0], tuple) and all(key != ANY for _, key in self.source)
+
 
 def apply_moves(graph: BlockGraph, state: Snapshot) -> tuple[Snapshot, dict[str, Address]]:
     """The state with its objects at their new addresses, and each moved instance's old one."""
@@ -37,15 +41,19 @@ def apply_moves(graph: BlockGraph, state: Snapshot) -> tuple[Snapshot, dict[str,
     now_at = {old: new for new, old in first_at.items() if new != old}
     if not now_at:
         return state, {}
-    renamed = {str(old): str(new) for old, new in now_at.items()}
-    renamed |= {old.resource: new.resource for old, new in now_at.items() if old.key is not None}
+    renamed = {str(old): [str(new)] for old, new in now_at.items() if old.key is not None}
+    for new, old in first_at.items():  # a name for all of a resource's instances follows each of them
+        for name in {old.resource, old.block}:
+            renamed.setdefault(name, []).append(new.resource if name == old.resource else new.block)
+    renamed = {name: list(dict.fromkeys(names)) for name, names in renamed.items()}
     moved = [_at_new_address(item, now_at.get(item.address, item.address), renamed) for item in state.objects.values()]
     objects = {object_name(str(item.address), item.deposed): item for item in moved}
     return replace(state, objects=objects), {str(new): old for old, new in now_at.items()}
 
 
-def _at_new_address(item: StoredObject, address: Address, renamed: dict[str, str]) -> StoredObject:
-    edges = item.instance_dependencies and tuple(renamed.get(name, name) for name in item.instance_dependencies)
+def _at_new_address(item: StoredObject, address: Address, renamed: dict[str, list[str]]) -> StoredObject:
+    edges = item.instance_dependencies
+    edges = edges and tuple(dict.fromkeys(new for name in edges for new in renamed.get(name, [name])))
     if address.type != item.address.type:
         item = item._replace(value=from_null_resource(item.value), provider=BUILT_IN, loaded=None)
     return item._replace(address=address, instance_dependencies=edges)
@@ -71,7 +79,7 @@ def _implied_moves(graph: BlockGraph, addresses: Iterable[Address], declared: li
         exempt = resource and resource.for_each and graph.waits.rules.modern_language
         if resource and not exempt and bool(resource.count) == (address.key is None):
             whole = _any_last_key(_steps(address))
-            ends = (end for move in declared for end in move[:2] if isinstance(end, tuple) and len(end) == len(whole))
+            ends = (end for move in declared for end in (move.source, move.destination) if len(end) == len(whole))
             if not any(_overlap(whole, end) for end in ends):
                 yield Move(_steps(address), _steps(address._replace(key=0 if resource.count else None)), None)
 
@@ -80,8 +88,14 @@ def _in_order(moves: list[Move]) -> list[Move]:
     """A move that may pick up what another has put down goes after it."""
     written = [move for move in moves if move.span]
 
+    patterns = [move for move in written if not move.is_exact]
+    arriving: dict[Steps, list[Move]] = {}
+    for move in written:
+        arriving.setdefault(move.destination, []).append(move)
+
     def earlier(move: Move) -> list[Move]:
-        return [other for other in written if other is not move and _overlap(other.destination, move.source)]
+        candidates = [*patterns, *arriving.get(move.source, ())] if move.is_exact else written
+        return [other for other in candidates if other is not move and _overlap(other.destination, move.source)]
 
     ordered = dag.components(written, earlier)
     for loop in ordered:
@@ -92,10 +106,10 @@ def _in_order(moves: list[Move]) -> list[Move]:
 
 def _moved(move: Move, first_at: dict[Address, Address]) -> dict[Address, Address]:
     """An occupied destination leaves the source where it is."""
-    if move.span is None:
+    if move.is_exact:
         source, destination = _address(move.source), _address(move.destination)
-        if destination not in first_at:
-            first_at[destination] = first_at.pop(source)
+        if source in first_at and destination not in first_at:
+            first_at[_allowed(source, destination, move.span)] = first_at.pop(source)
         return first_at
     steps = {address: _steps(address) for address in first_at}
     occupied = {_container(move.destination, at) for at in steps.values() if _starts(at, move.destination)}
@@ -121,7 +135,7 @@ def _container(pattern: Steps, at: Steps) -> Steps:
     return _any_last_key(head) if pattern[-1][1] == ANY else head
 
 
-def _allowed(old: Address, new: Address, span: Span) -> Address:
+def _allowed(old: Address, new: Address, span: Span | None) -> Address:
     if old.type == new.type or (old.type, new.type) == ("null_resource", "terraform_data"):
         return new
     if new.type.partition("_")[0] in COMPLETE_PROVIDERS:
@@ -136,7 +150,8 @@ def _allowed(old: Address, new: Address, span: Span) -> Address:
 def check_moves(graph: BlockGraph, declared_instances: Iterable[Address]) -> None:
     """What Terraform checks once it knows which instances the configuration declares."""
     moves = declared_moves(graph)
-    instances = [_steps(address) for address in declared_instances] if moves else []
+    instances = {_steps(address) for address in declared_instances} if moves else set()
+    sharing: dict[tuple[int, Steps], Move] = {}
     problems = []
     for move in moves:
         if move.source == move.destination:
@@ -144,15 +159,17 @@ def check_moves(graph: BlockGraph, declared_instances: Iterable[Address]) -> Non
         elif _still_declared(graph, move, instances):
             detail = "The configuration still declares what this block moves away from."
             problems.append(Diagnostic("Moved object still exists", detail, move.span))
-    for a, b in combinations(moves, 2):
-        if (a.source == b.source) != (a.destination == b.destination):
-            detail = f"The moved block at {a.span} shares one end with this one, but not the other."
-            problems.append(Diagnostic("Ambiguous move statements", detail, b.span))
+        for end in enumerate((move.source, move.destination)):
+            if (first := sharing.setdefault(end, move))[:2] != move[:2]:
+                detail = f"The moved block at {first.span} shares one end with this one, but not the other."
+                problems.append(Diagnostic("Ambiguous move statements", detail, move.span))
     if problems:
         raise Error(*problems)
 
 
-def _still_declared(graph: BlockGraph, move: Move, instances: list[Steps]) -> bool:
+def _still_declared(graph: BlockGraph, move: Move, instances: set[Steps]) -> bool:
+    if move.is_exact:
+        return move.source in instances
     if move.source[-1][1] != ANY:
         return any(_starts(at, move.source) and not _starts(at, move.destination) for at in instances)
     source = _address(move.source)

@@ -14,8 +14,8 @@ from tfnb.errors import Error, Span, error
 from tfnb.graphs.provider_lookup import Provider
 from tfnb.lang.convert import ConversionError
 from tfnb.lang.decode import decode
-from tfnb.lang.evaluate import evaluate, evaluate_lazily, force
-from tfnb.lang.scope import Lazy
+from tfnb.lang.evaluate import evaluate, evaluate_lazily
+from tfnb.lang.scope import Lazy, force
 from tfnb.lang.syntax import Attribute
 from tfnb.lang.types import DYNAMIC
 from tfnb.lang.values import ObjectValue, Value, has_sensitive, mark
@@ -59,7 +59,11 @@ class VariableCell(NamedCell[Variable]):
         untouched = not variable.sensitive and (variable.constraint is None or variable.constraint.type == DYNAMIC)
         if isinstance(value, Lazy) and untouched:
             return value
-        return finish_variable(variable, force(value), argument.expression.span, root=False, rules=module.walk.rules)
+        given, last = force(value), module.walk.last_converted.get(variable)
+        if last is None or last[0] is not given:  # every instance may be given the same long list
+            finished = finish_variable(variable, given, argument.expression.span, root=False, rules=module.walk.rules)
+            last = module.walk.last_converted[variable] = (given, finished)
+        return last[1]
 
 
 class ValidationCell(NamedCell[Variable]):

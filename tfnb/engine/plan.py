@@ -27,7 +27,7 @@ from tfnb.engine.warnings import never_applied, unmatched_addresses
 from tfnb.errors import Diagnostic, error
 from tfnb.graphs.blocks import BlockGraph, with_orphans
 from tfnb.graphs.provider_lookup import find_stored_provider
-from tfnb.graphs.targeting import Selection, contains, select
+from tfnb.graphs.targeting import Selection, select
 from tfnb.lang.scope import World
 from tfnb.providers import Catalog
 from tfnb.state import Snapshot, StoredObject
@@ -49,13 +49,13 @@ def make_plan(configuration: Configuration, options: Options) -> PlanRecord:
     destroyed_with: dict[str, str | None] = {}
     if options.destroy:
         prior = replace(prior, outputs=refreshed_outputs(walk, cells))
-        changes, destroyed_with = plan_destroy(prior, options.targets, configured)
+        changes, destroyed_with = plan_destroy(prior, options, configured)
         _enforce_prevent_destroy(walk.graph, changes)
     _note_moves(walk, changes)
     order = cache(partial(apply_graph, walk, cells, prior, changes.values(), configured))
     # Only the edges of deletes can close a loop that the walk did not meet.
     if any({"delete", "forget"} & {*change.actions} for change in changes.values()):
-        raise_any(cycle_diagnostics(order()))
+        raise_any(cycle_diagnostics(order(), keyless=options.destroy))
     warnings = [
         *configuration.warnings,
         *walk.warnings,
@@ -84,7 +84,7 @@ def walk_for_plan(configuration: Configuration, options: Options) -> PlanWalk:
     graph = validate(configuration, options)
     state, moved_from = apply_moves(graph, _restored(options.state, options.catalog))
     if options.rules.modern_language:
-        _require_moves_targeted(moved_from, state, options.targets)
+        _require_moves_targeted(moved_from, state, options)
     _require_providers(graph, state)
     graph = with_orphans(graph, state.objects.values())
     selection = select(graph, () if options.rules.per_instance else options.targets)
@@ -113,11 +113,11 @@ def _restored(state: Snapshot, catalog: Catalog) -> Snapshot:
     return replace(state, objects={name: restore(name, item) for name, item in state.objects.items()})
 
 
-def _require_moves_targeted(moved_from: dict[str, Address], state: Snapshot, targets: tuple[Address, ...]) -> None:
+def _require_moves_targeted(moved_from: dict[str, Address], state: Snapshot, options: Options) -> None:
     ends = [
         end for name, old in moved_from.items() if name in state.objects for end in (old, state.objects[name].address)
     ]
-    left_out = [end.resource for end in ends if targets and not any(contains(target, end) for target in targets)]
+    left_out = [end.resource for end in ends if not options.is_targeted(end)]
     if left_out:
         detail = f"A move concerns both of its ends. Add these to the targets: {', '.join(dict.fromkeys(left_out))}."
         raise error("Moved resource instances excluded by targeting", detail)
@@ -135,12 +135,8 @@ def _require_providers(graph: BlockGraph, state: Snapshot) -> None:
 
 def _changes(walk: PlanWalk, cells: Cells) -> dict[str, PlannedChange]:
     planned = (cell.change for cell in cells if isinstance(cell, InstanceCell) and cell.kind != "ephemeral")
-    targets = walk.options.targets if walk.rules.per_instance else ()
-    orphans = [
-        change
-        for change in walk.orphans.values()
-        if not targets or any(contains(target, change.address) for target in targets)
-    ]
+    filtered = walk.rules.per_instance  # with static references, the walk has seen to that
+    orphans = [change for change in walk.orphans.values() if not filtered or walk.options.is_targeted(change.address)]
     return {change.name: change for change in (*planned, *orphans) if change}
 
 

@@ -8,25 +8,26 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from tfnb.addresses import Address, Key, ModulePath
+from tfnb.addresses import Address, Key, ModulePath, module_prefix
 from tfnb.engine import conditions
 from tfnb.engine.cells import Cell
 from tfnb.engine.conditions import check_conditions
 from tfnb.engine.diff import decide
+from tfnb.engine.modules import AllClosed, CloseCell
 from tfnb.engine.orphans import plan_orphan
 from tfnb.engine.provisioners import evaluate_provisioners
 from tfnb.engine.reads import plan_read
-from tfnb.engine.recorded_reads import PendingReads, Reads
 from tfnb.engine.records import NO_OP, NoStoredResult, Options, PendingChange, PlannedChange
-from tfnb.engine.resources import InstanceCell, ResourceCell
+from tfnb.engine.resources import AllInstances, InstanceCell, ResourceCell
 from tfnb.engine.scope import ModuleScope
 from tfnb.engine.self_references import reject_self_references
 from tfnb.engine.triggers import first_trigger
 from tfnb.engine.walk import Walk
+from tfnb.engine.watched_reads import PendingReads, Reads
 from tfnb.engine.watches import Pending, Watch, watches
 from tfnb.errors import Error
 from tfnb.graphs.blocks import BlockGraph
-from tfnb.graphs.targeting import Selection, contains
+from tfnb.graphs.targeting import Selection
 from tfnb.lang.scope import World
 from tfnb.lang.values import ObjectValue, Origin, Unknown, Value
 
@@ -45,6 +46,8 @@ class PlanWalk(Walk):
         self._pending = Pending(siblings_count=self.rules.depends_on_defers == "upstream pending")
         has_reads = any(resource.mode != "managed" for _, resource in graph.resources())
         self._has_watchers = has_reads and not self.rules.per_instance
+        self._pending_reads = PendingReads(self._first_leaving)
+        self._kept: set[str] = set()
         self._watches: dict[str, list[Watch]] = {}
 
     def settle_all(self, cells: Iterable[Cell[Any]]) -> bool:
@@ -70,11 +73,10 @@ class PlanWalk(Walk):
         return succeeded
 
     def _plan_orphans(self, block: str, names: list[str], modules: Collection[ModulePath]) -> None:
-        targets = self.options.targets
         for name in names:
             item = self.stored[name]
             # Nothing waits for a deposed object while planning, so no target pulls one in.
-            left_out = item.deposed and targets and not any(contains(target, item.address) for target in targets)
+            left_out = item.deposed and not self.options.is_targeted(item.address)
             if item.address.mode == "managed" and self.is_selected(block, item.address) and not left_out:
                 self.orphans[name] = plan_orphan(self.graph, name, item, modules, name in self.moved_from)
                 self._pending.add(block, self.orphans[name])
@@ -90,17 +92,30 @@ class PlanWalk(Walk):
         return names
 
     @cached_property
-    def _pending_reads(self) -> PendingReads:
+    def _stored_by_container(self) -> dict[str, list[str]]:
+        """The managed objects of each resource, module call and module instance."""
         names = defaultdict(list)
         for name, item in self.stored.items():
-            names[item.address.resource].append(name)
-        return PendingReads(names)
+            module = item.address.module
+            calls = [module_prefix(module[:depth]) + f"module.{call}" for depth, (call, _) in enumerate(module)]
+            instances = [module_prefix(module[: depth + 1]) for depth in range(len(module))]
+            for container in (item.address.resource, *calls, *instances) if item.address.mode == "managed" else ():
+                names[container].append(name)
+        return names
+
+    def _first_leaving(self, whole: AllInstances | AllClosed | CloseCell) -> str | None:
+        """All that is declared inside `whole` has been planned by now, so whatever else is stored there will go."""
+        if isinstance(whole, AllInstances):
+            container = whole.owner.address
+        else:
+            container = whole.module.prefix + (f"module.{whole.call.name}" if isinstance(whole, AllClosed) else "")
+        return next((name for name in self._stored_by_container.get(container, ()) if name not in self._kept), None)
 
     # Targeting.
 
     def is_selected(self, block: str, address: Address) -> bool:
         """A target's keys filter only the blocks that it names. Others upstream are planned whole."""
-        return block not in self.selection.named or any(contains(target, address) for target in self.options.targets)
+        return block not in self.selection.named or self.options.is_targeted(address)
 
     def visible_keys(self, cell: ResourceCell) -> Collection[Key]:
         """An instance that a target left out is only there if the state has it."""
@@ -135,6 +150,8 @@ class PlanWalk(Walk):
         if self.records_dependencies and block.resource.provisioners:
             _note_provisioner_reads(cell, scope)
         cell.change = change
+        if change.before:
+            self._kept.add(cell.name)
         if change.actions != NO_OP and block.resource.mode == "managed" and self._has_watchers:
             self._pending.add(block.address, change)
         return change.after

@@ -31,7 +31,8 @@ def why_deferred(
 ) -> Cause | None:
     """The reason that a read must wait for apply, if there is one.
 
-    `pending` is a change to something that this data source watches. What it watches is in `watches`.
+    `pending` is a change to something that this data source watches. What it watches is in `watches` or,
+    with recorded reads, `watched_reads`. Older releases first try every read in `refresh`.
     """
     if not walk.rules.planning_reads:
         # Nothing can be read now, so a stored result is kept even if it has gone stale.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from tfnb import dag
@@ -11,16 +11,14 @@ from tfnb.addresses import without_keys
 from tfnb.engine.cells import Cell
 from tfnb.engine.cycles import cell_node
 from tfnb.engine.modules import CallCell, OpenCell
-from tfnb.engine.records import NO_OP, PendingChange, Route
 from tfnb.engine.resources import AllInstances, InstanceCell, ResourceCell
-from tfnb.engine.walk import ModuleInstance
 from tfnb.errors import Span
 from tfnb.graphs.blocks import BlockGraph
 from tfnb.graphs.model import Edge, Rule, Waits
 from tfnb.graphs.operations import Operation, unchanged_name
 
-Reads = Mapping[Cell[Any], Span | None]
 _LISTED_SINGLY = 32  # a longer list of dependencies names a whole block in place of all of its instances
+_LONGEST_LIST = 256
 
 
 def order_by_reads(graph: BlockGraph, cells: Collection[Cell[Any]], operations: Iterable[Operation]) -> Waits:
@@ -46,7 +44,7 @@ def order_by_reads(graph: BlockGraph, cells: Collection[Cell[Any]], operations: 
 
 def _worth_a_node(cells: Collection[Cell[Any]]) -> list[Cell[Any]]:
     """A value with no instance behind it makes nothing wait, and apply works it out when it is read."""
-    waiting = set()
+    waiting: set[Cell[Any]] = set()
     for cell in dag.dependencies_first(cells, lambda cell: cell.reads):
         if isinstance(cell, InstanceCell) or not waiting.isdisjoint(cell.reads):
             waiting.add(cell)
@@ -68,8 +66,11 @@ def _rule(cell: Cell[Any], read: Cell[Any], at: Span | None) -> Rule:
     return Rule.MEMBER if at is None and cell.kind in ("junction", "close") else Rule.READ
 
 
-def instance_dependencies(cells: Collection[Cell[Any]]) -> dict[str, tuple[str, ...]]:
-    """For each instance, the nearest managed instances that it read. State keeps these, to order destroys."""
+def instance_dependencies(cells: Collection[Cell[Any]], may_widen: bool) -> dict[str, tuple[str, ...]]:
+    """For each instance, the nearest managed instances that it read. State keeps these, to order destroys.
+
+    With `may_widen`, a very long list names blocks instead, so that it is not stored again for each of many readers.
+    """
     sizes = Counter(cell.owner.block.address for cell in cells if isinstance(cell, InstanceCell))
     stands_for: dict[Cell[Any], tuple[str, ...]] = {}
     found = {}
@@ -78,6 +79,8 @@ def instance_dependencies(cells: Collection[Cell[Any]]) -> dict[str, tuple[str, 
             stands_for[cell] = (cell.owner.address,)
             continue
         stands_for[cell] = _union([stands_for[read] for read in cell.reads], sizes)
+        if may_widen and len(stands_for[cell]) > _LONGEST_LIST:
+            stands_for[cell] = tuple(dict.fromkeys(map(without_keys, stands_for[cell])))
         if isinstance(cell, InstanceCell):
             found[cell.name] = stands_for[cell]
             if cell.kind == "resource":
@@ -95,59 +98,3 @@ def _union(lists: list[tuple[str, ...]], sizes: Counter[str]) -> tuple[str, ...]
     blocks = [without_keys(name) for name in names]
     whole = {block for block, count in Counter(blocks).items() if count == sizes[block]}
     return tuple(dict.fromkeys(block if block in whole else name for name, block in zip(names, blocks, strict=True)))
-
-
-class PendingReads:
-    """Finds a pending change among the instances that a data source read or named."""
-
-    def __init__(self, stored_names: Mapping[str, list[str]]) -> None:
-        self.stored_names = stored_names  # for each resource, its objects in the state
-        self._named: dict[Cell[Any], str | None] = {}
-        self._upstream: dict[Cell[Any], str | None] = {}
-
-    def first(self, cell: InstanceCell, depends_on: Reads) -> PendingChange | None:
-        rules, lifecycle = cell.module.walk.rules, cell.owner.block.resource.lifecycle
-        conditions = lifecycle.preconditions + lifecycle.postconditions
-        return (
-            self._among(depends_on, "depends_on", rules.depends_on_defers == "upstream pending")
-            or self._among(_enclosing_depends_on(cell.module), "module depends_on", True)
-            or self._among(_direct(cell) if rules.reference_defers != "never" else {}, "reference", False)
-            or self._among(dict.fromkeys(cell.reads, conditions[0].span) if conditions else {}, "condition", True)
-        )
-
-    def _among(self, reads: Reads, route: Route, upstream: bool) -> PendingChange | None:
-        for read, span in reads.items():
-            if name := self._own_change(read):
-                return PendingChange(name, route, span, True)
-            is_block = isinstance(read, InstanceCell | AllInstances | ResourceCell)
-            if (upstream or not is_block) and (name := self._change_upstream(read)):
-                return PendingChange(name, route, span, False)
-        return None
-
-    def _own_change(self, cell: Cell[Any]) -> str | None:
-        if isinstance(cell, InstanceCell):
-            return cell.name if cell.kind == "resource" and cell.change and cell.change.actions != NO_OP else None
-        if not isinstance(cell, AllInstances) or cell.owner.block.resource.mode != "managed":
-            return None
-        if cell not in self._named:
-            live = {read.name: read for read in cell.reads if isinstance(read, InstanceCell)}
-            leaving = (name for name in self.stored_names.get(cell.owner.address, ()) if name not in live)
-            self._named[cell] = next(filter(None, map(self._own_change, live.values())), None) or next(leaving, None)
-        return self._named[cell]
-
-    def _change_upstream(self, start: Cell[Any]) -> str | None:
-        known = self._upstream
-        for cell in dag.dependencies_first([start], lambda cell: () if cell in known else cell.reads):
-            if cell not in known:
-                known[cell] = self._own_change(cell) or next(filter(None, map(known.get, cell.reads)), None)
-        return known[start]
-
-
-def _direct(cell: InstanceCell) -> Reads:
-    return {read: span for read, span in cell.reads.items() if isinstance(read, InstanceCell | AllInstances)}
-
-
-def _enclosing_depends_on(module: ModuleInstance) -> Reads:
-    if module.parent is None or not module.parent.first_depends_on(module.call):
-        return {}
-    return {**module.cell(OpenCell, module.call).named, **_enclosing_depends_on(module.parent)}

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from tfnb.addresses import Address
 from tfnb.errors import Diagnostic, Span
 from tfnb.graphs.model import Loop, Waits
+from tfnb.graphs.targeting import covers
 from tfnb.lang.syntax import Expression
 from tfnb.lang.values import ObjectValue, Unknown, Value
 from tfnb.providers import Catalog
@@ -37,6 +39,14 @@ class Options:
     replace: tuple[Address, ...] = ()
     destroy: bool = False
     refresh: bool = True
+
+    def is_targeted(self, instance: Address) -> bool:
+        """With no targets, everything is."""
+        return not self.targets or covers(self._target_set, instance)
+
+    @cached_property
+    def _target_set(self) -> frozenset[Address]:
+        return frozenset(self.targets)
 
 
 Route = Literal["depends_on", "module depends_on", "reference", "condition"]

@@ -148,11 +148,20 @@ class InstanceCell(Cell[Value]):
 
 
 class AllInstances(Junction[Value]):
-    __slots__ = ("owner",)
+    __slots__ = ("_sample", "owner")
 
     def __init__(self, owner: ResourceCell) -> None:
         super().__init__(owner.module)
         self.owner = owner
+        self._sample: list[PlannedChange] | None = None
+
+    def sample_of_changes(self) -> list[PlannedChange]:
+        """Reads every instance, and gives the first change of each kind."""
+        self.module.read(self)
+        if self._sample is None:
+            changes = [cell.change for cell in self.reads if isinstance(cell, InstanceCell) and cell.change]
+            self._sample = list({change.actions: change for change in reversed(changes)}.values())[::-1]
+        return self._sample
 
     @property
     def name(self) -> str:
@@ -200,6 +209,22 @@ class Instances(Referenced):
 
     def whole(self) -> Value:
         return self.read(self.owner.every_instance())
+
+
+class OwnInstances(Instances):
+    """A provisioner may call its own instance by name, though that is not finished."""
+
+    __slots__ = ("instance", "itself")
+
+    def __init__(self, owner: ResourceCell, keys: Collection[Key], instance: InstanceCell, itself: Value) -> None:
+        super().__init__(owner, keys)
+        self.instance, self.itself = instance, itself
+
+    def element(self, key: int | str) -> Value:
+        return self.itself if key == self.instance.key else super().element(key)
+
+    def whole(self) -> Value:
+        return gather(self.keys(), [self.element(key) for key in self.keys()])
 
 
 def gather(keys: range | Collection[str], values: list[Value]) -> Value:

@@ -10,17 +10,18 @@ from tfnb.engine.cells import Cell
 from tfnb.engine.expand import Repetition
 from tfnb.engine.modules import AllClosed, CallCell, CallInstances, CloseCell, Outputs
 from tfnb.engine.named_values import LocalCell
-from tfnb.engine.resources import InstanceCell, ResourceCell
+from tfnb.engine.resources import InstanceCell, Instances, OwnInstances, ResourceCell
+from tfnb.engine.untaken import UntakenArm
 from tfnb.errors import Error, Span, error
-from tfnb.lang.evaluate import evaluate_lazily, force
+from tfnb.lang.evaluate import evaluate_lazily
 from tfnb.lang.references import Reference, references, static_reference
-from tfnb.lang.scope import Lazy, Scope, World
+from tfnb.lang.scope import Lazy, Scope, World, force
 from tfnb.lang.syntax import Expression
 from tfnb.lang.types import NUMBER, STRING
 from tfnb.lang.values import Unknown, Value
 
 if TYPE_CHECKING:
-    from tfnb.engine.walk import ModuleInstance, Walk
+    from tfnb.engine.walk import ModuleInstance
 
 
 class ModuleScope(Scope):
@@ -66,8 +67,9 @@ class ModuleScope(Scope):
         if resource is None:
             raise error("Invalid reference", f"Nothing is called {name} here.", span)
         cell = self.module.cell(ResourceCell, resource)
-        if self.itself is not None and self.instance is cell.instances.get(None) and self.instance:
-            return self.itself  # a provisioner may call its own resource by name
+        if self.itself is not None and self.instance and self.instance.owner is cell:
+            own = self.module.walk.resource(cell) if self.key is not None else self.itself
+            return OwnInstances(cell, own.keys(), self.instance, self.itself) if isinstance(own, Lazy) else own
         return self.module.walk.resource(cell)
 
     def _surroundings(self, name: tuple[str, ...], span: Span) -> Value:
@@ -95,9 +97,9 @@ class ModuleScope(Scope):
         """Code that an unknown kept from running may read anything that it names, once it runs at apply."""
         if self.module.walk.records_dependencies:
             for reference in references(expression, bound=bound):
-                self._read_all_of(reference)
+                self.read_all_of(reference)
 
-    def _read_all_of(self, reference: Reference) -> None:
+    def read_all_of(self, reference: Reference) -> None:
         if reference.kind in ("invalid", "self", "count", "path", "terraform"):
             return
         value = self.lookup(tuple(reference.name.split(".")), reference.written)
@@ -138,6 +140,14 @@ class ModuleScope(Scope):
             self.module.read(value.owner.module.cell(AllClosed, value.owner.call))
         else:
             force(value)
+        if isinstance(value, Instances | CallInstances) and not value.keys():
+            self._pass_on(value.owner)
+
+    def _pass_on(self, empty: ResourceCell | CallCell) -> None:
+        """A block with no instances still passes on the order that its own depends_on asks for."""
+        block = empty.call if isinstance(empty, CallCell) else empty.block.resource
+        for entry in block.depends_on:
+            empty.module.scope().skipped(entry)
 
     def for_type_only(self) -> Scope:
         walk = self.module.walk
@@ -145,44 +155,4 @@ class ModuleScope(Scope):
             return self
         planned = walk.planned.module_at(self.module.path).scope(self.key, None, None)
         planned.itself = self.itself
-        return _UntakenArm(planned, self)
-
-
-class _UntakenArm(Scope):
-    """Sees the values that planning has already worked out, without depending on them."""
-
-    __slots__ = ("planned", "taken")
-
-    def __init__(self, planned: ModuleScope, taken: ModuleScope) -> None:
-        self.planned, self.taken = planned, taken
-
-    @property
-    def world(self) -> World:
-        return self.taken.world
-
-    def lookup(self, name: tuple[str, ...], span: Span) -> Value | Lazy:
-        scope = self.taken if name[0] == "each" else self.planned
-        walk = scope.module.walk
-        return _unread(walk, walk.cells.peek(lambda: scope.lookup(name, span)))
-
-
-class _Unread(Lazy):
-    __slots__ = ("inner", "walk")
-
-    def __init__(self, walk: Walk, inner: Lazy) -> None:
-        self.walk, self.inner = walk, inner
-
-    def keys(self) -> range | Collection[str]:
-        return self.inner.keys()
-
-    def element(self, key: int | str) -> Value | Lazy:
-        return _unread(self.walk, self.walk.cells.peek(lambda: self.inner.element(key)))
-
-    def whole(self) -> Value:
-        return force(_unread(self.walk, self.walk.cells.peek(self.inner.whole)))
-
-
-def _unread(walk: Walk, value: Value | Lazy | None) -> Value | Lazy:
-    if value is None:
-        return Unknown()
-    return _Unread(walk, value) if isinstance(value, Lazy) else value
+        return UntakenArm(planned, self)

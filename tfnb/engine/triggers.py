@@ -34,13 +34,13 @@ def _fired(
         return None
     module.walk.cells.where = entry.span
     keys, path = module.read(other).keys, _steps(entry, scope)[1:]
-    name = other.address
     if path and (other.block.resource.count or other.block.resource.for_each):
-        name, keys, path = other.instance(path[0]).name, [path[0]] if path[0] in keys else [], path[1:]
-    instances = [other.instance(key) for key in keys]
-    for instance in instances:
-        module.read(instance)
-    changes = [instance.change for instance in instances if instance.change]
+        name, instances, path = other.instance(path[0]).name, [other.instance(path[0])] * (path[0] in keys), path[1:]
+        for instance in instances:
+            module.read(instance)
+        changes = [instance.change for instance in instances if instance.change]
+    else:
+        name, changes = other.address, other.every_instance().sample_of_changes()
     if not changes and not is_leaving(name):
         where = module.prefix[:-1] or "the root module"
         summary = f"no change found for {name.removeprefix(module.prefix)} in {where}"

@@ -105,13 +105,14 @@ class Walk(ABC):
 
     def __init__(self, graph: BlockGraph, options: Options, world: World) -> None:
         self.graph, self.options, self.rules, self.world = graph, options, options.rules, world
-        self.records_dependencies = False
+        self.records_dependencies = False  # true of the one walk whose reads become edges: a per-instance plan
         self.planned: Walk = self  # the walk whose values an untaken arm may look at
         self.cells = Evaluation(instance_cycle, self.keeps_reads)
         self.cloud = StoredCloud(options.state.objects)
         self.root = ModuleInstance(self, None, None, None)
         self.warnings: list[Diagnostic] = []
         self.shared_keys: dict[object, object] = {}  # one copy for all module instances, of which there may be 100,000
+        self.last_converted: dict[Variable, tuple[Value, Value]] = {}
         self._blocks: dict[str, Block] = {}
         self._module_instances: dict[tuple[str, ...], list[ModuleInstance]] = {(): [self.root]}
         self._output_names: dict[Module, Collection[str]] = {}

@@ -35,11 +35,12 @@ def unmatched_addresses(walk: PlanWalk) -> Iterator[Diagnostic]:
         return
     known = [cell.address for cell in walk.visited if isinstance(cell, InstanceCell)]
     known += [item.address for item in walk.stored.values()]
+    exact = set(known)
     for target in options.targets:
-        if not any(contains(target, address) for address in known):
+        if target not in exact and not any(contains(target, address) for address in known):
             yield _unmatched("target", target, known, walk)
     for address in options.replace:
-        if address not in known:
+        if address not in exact:
             yield _unmatched("replace address", address, known, walk)
 
 

@@ -20,10 +20,11 @@ from tfnb.explain.cycles import explain_cycle
 from tfnb.explain.fixes import first_apply, keys, ordering
 from tfnb.explain.fixes.trial import Trial
 from tfnb.explain.flow import site_of
-from tfnb.explain.lookup import Probe, block_around, block_cell, instance_cell, parts
+from tfnb.explain.lookup import Probe, block_around, block_cell, instance_cell
 from tfnb.explain.story import Next, Story, written
 from tfnb.explain.unknowns import trace_unknown
 from tfnb.explain.waits import lifecycle_setting
+from tfnb.lang.references import walk_syntax
 from tfnb.lang.syntax import Binary, Expression, Literal
 from tfnb.lang.values import Null, SetValue
 from tfnb.providers import NothingFound, UnreadyProvider
@@ -101,7 +102,7 @@ def _tell_computed_entry(story: Story, configuration: Configuration, entry: Expr
 def _tell_repetition(story: Story, walk: PlanWalk, cause: UnknownRepetition) -> None:
     cell = block_cell(walk, cause.address) or _call_cell(walk, cause.address)
     site = site_of(cell)
-    tests_null = any(_tests_null(node) for node in parts(cause.expression))
+    tests_null = any(_tests_null(node) for node in walk_syntax(cause.expression))
     block = cell.call if isinstance(cell, CallCell) else cell.block.resource
     needs = "the number of" if block.count else "the keys of all"
     story.headline = f"{story.headline[:-1]}: it depends on a value that is known only after apply."

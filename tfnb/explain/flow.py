@@ -12,10 +12,10 @@ from tfnb.engine.modules import CallCell, OpenCell
 from tfnb.engine.named_values import LocalCell, OutputCell, ProviderCell, ValidationCell, VariableCell
 from tfnb.engine.resources import InstanceCell, ResourceCell
 from tfnb.errors import Span
-from tfnb.explain.lookup import Probe, argument_expressions, encloses, parts, repetition_of
+from tfnb.explain.lookup import Probe, argument_expressions, encloses, repetition_of
 from tfnb.explain.story import Story, written
 from tfnb.lang import syntax
-from tfnb.lang.references import Reference, references
+from tfnb.lang.references import Reference, references, walk_syntax
 from tfnb.lang.syntax import Expression
 from tfnb.lang.values import ListValue, Mapping, ObjectValue, TupleValue, Value, unmark
 
@@ -147,7 +147,7 @@ def _onward(site: Site) -> Iterator[tuple[Reference, Site]]:
         named: dict[str, list[Reference]] = defaultdict(list)
         for reference in references(expression):
             named[reference.name].append(reference)
-        chains = {node.span: node for node in reversed(list(parts(expression)))} if named else {}
+        chains = {node.span: node for node in reversed(list(walk_syntax(expression)))} if named else {}
         for cell, where in _read_by(Probe(site.cell, expression)) if named else ():
             for reference in _references_to(cell, where, named, site):
                 path = _steps(chains[reference.written]) + (site.inside if reference.written == expression.span else ())

@@ -18,7 +18,6 @@ from tfnb.engine.walk import ModuleInstance, Walk
 from tfnb.errors import Error, Span
 from tfnb.graphs.provider_lookup import static_prefix
 from tfnb.lang.evaluate import evaluate_lazily
-from tfnb.lang.references import children
 from tfnb.lang.scope import Bound, Lazy, Scope
 from tfnb.lang.syntax import Attribute, Body, Expression
 from tfnb.lang.values import Value
@@ -117,15 +116,6 @@ class Probe(Cell[Value | Lazy]):
 
     def compute(self) -> Value | Lazy:
         return self._evaluate()
-
-
-def parts(expression: Expression) -> Iterator[Expression]:
-    """The expression and all that is in it, outermost first."""
-    todo = [expression]
-    while todo:
-        node = todo.pop()
-        yield node
-        todo += reversed(list(children(node)))
 
 
 def attributes_in(body: Body) -> Iterator[Attribute]:

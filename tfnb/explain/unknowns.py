@@ -10,8 +10,9 @@ from tfnb.engine.resources import InstanceCell
 from tfnb.errors import Span
 from tfnb.explain.fixes import small
 from tfnb.explain.flow import Hop, Path, Site, explore, members, value_at
-from tfnb.explain.lookup import encloses, parts
+from tfnb.explain.lookup import encloses
 from tfnb.explain.story import Next, Story
+from tfnb.lang.references import walk_syntax
 from tfnb.lang.scope import Lazy
 from tfnb.lang.syntax import Call
 from tfnb.lang.values import ObjectValue, Origin, Unknown, Value, first_unknown, is_wholly_known, walk
@@ -77,7 +78,7 @@ def _route(start: Site, origin: Origin) -> tuple[list[Hop], Span | None]:
 
 
 def _call_in(site: Site, origin: Origin) -> Span | None:
-    nodes = (node for expression in site.expressions for node in parts(expression))
+    nodes = (node for expression in site.expressions for node in walk_syntax(expression))
     calls = (node.span for node in nodes if isinstance(node, Call) and f"{node.name}()" == origin.address)
     return next(calls, None) if origin.address.endswith(")") else None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from typing import NamedTuple
 
 from tfnb.addresses import Address, parse_address
@@ -27,7 +28,8 @@ def select(graph: BlockGraph, targets: tuple[Address, ...]) -> Selection:
 
 def retarget(order: Waits, operations: list[Operation], targets: tuple[Address, ...]) -> Waits:
     """The apply graph is cut down again. That drops a planned operation which no target waits for."""
-    named = [step.name for step in operations if any(contains(target, step.address) for target in targets)]
+    wanted = frozenset(targets)
+    named = [step.name for step in operations if covers(wanted, step.address)]
     blocks = (node for node in order.nodes.values() if node.kind == "block")
     named += [node.address for node in blocks if any(names_block(target, node.block) for target in targets)]
     return order.only(_needed_by(order, named))
@@ -56,12 +58,13 @@ def names_block(target: Address, block: str) -> bool:
     return block.startswith("".join(f"module.{name}." for name, _ in target.module))
 
 
+def covers(targets: Container[Address], instance: Address) -> bool:
+    """Some target names the instance, or what it is in. Only a target's last step may leave out its key."""
+    module = instance.module
+    around = [module[: depth + 1] for depth in range(len(module))]
+    around += [(*module[:depth], (name, None)) for depth, (name, _) in enumerate(module)]
+    return any(name in targets for name in (instance, instance._replace(key=None), *map(Address, around)))
+
+
 def contains(target: Address, instance: Address) -> bool:
-    """Only the target's last step may leave out its key to mean every instance."""
-    if target.type:
-        return target[:4] == instance[:4] and target.key in (None, instance.key)
-    depth = len(target.module) - 1
-    if len(instance.module) <= depth or instance.module[:depth] != target.module[:depth]:
-        return False
-    name, key = target.module[depth]
-    return instance.module[depth][0] == name and key in (None, instance.module[depth][1])
+    return covers((target,), instance)

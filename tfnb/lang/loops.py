@@ -9,7 +9,7 @@ from functools import partial
 from tfnb import limits
 from tfnb.errors import Error, Refusal, Span, error, refusal
 from tfnb.lang.convert import ConversionError, convert
-from tfnb.lang.scope import Bound, Evaluate, Lazy, Scope
+from tfnb.lang.scope import Bound, Evaluate, Lazy, Scope, force
 from tfnb.lang.syntax import Expression, For
 from tfnb.lang.types import BOOL, DYNAMIC, STRING, Primitive, Type
 from tfnb.lang.unify import convertible
@@ -94,6 +94,8 @@ def evaluate_for(node: For, source: Value | Lazy, scope: Scope, evaluate: Evalua
     except Error as problem:
         raise discreet(problem, source) from None
     if gathered.unknowns:
+        if scope.world.rules.per_instance:
+            force(source)  # a round that was skipped may yet use its element
         for part in filter(None, (node.key, node.value)):
             loop.skipped(part)
         result = unknown_from(DYNAMIC, [TupleValue((*gathered.unknowns, result))], "for", node.span, widens=True)

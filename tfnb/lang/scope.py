@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from tfnb.errors import Span
-from tfnb.lang.syntax import Expression
+from tfnb.lang.references import walk_syntax
+from tfnb.lang.syntax import Expression, Name
 from tfnb.lang.values import Value
 from tfnb.semantics import Semantics
 
@@ -125,6 +126,9 @@ class Bound(Scope):
         return value() if callable(value) else value
 
     def skipped(self, expression: Expression, bound: Collection[str] = ()) -> None:
+        for part in walk_syntax(expression) if self.world.rules.per_instance else ():
+            if isinstance(part, Name) and part.name in self.names and (value := self.root_value(part.name)) is not None:
+                force(value)  # an element of a block is read only when it is used
         self.outer.skipped(expression, {*bound, *self.names})
 
     def for_type_only(self) -> Scope:

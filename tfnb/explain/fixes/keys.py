@@ -16,9 +16,9 @@ from tfnb.explain.fixes.edits import Edit
 from tfnb.explain.fixes.moved import moved_blocks
 from tfnb.explain.fixes.trial import Proposal
 from tfnb.explain.flow import members, value_at
-from tfnb.explain.lookup import Probe, attributes_in, parts
+from tfnb.explain.lookup import Probe, attributes_in
 from tfnb.lang import syntax
-from tfnb.lang.references import body_references, references
+from tfnb.lang.references import body_references, references, walk_syntax
 from tfnb.lang.scope import Lazy
 from tfnb.lang.values import Mapping, Sequence
 
@@ -78,7 +78,7 @@ def count_to_for_each(walk: PlanWalk, cell: InstanceCell) -> Iterator[Proposal]:
     if not isinstance(count, syntax.Call) or count.name != "length" or edits.is_json(count.span):
         return
     items = count.arguments[0]
-    nodes = (node for attribute in attributes_in(resource.block.body) for node in parts(attribute.expression))
+    nodes = (node for attribute in attributes_in(resource.block.body) for node in walk_syntax(attribute.expression))
     uses = [node for node in nodes if _is_element(node, items)]
     value = Probe(cell, items).result
     names = {} if isinstance(value, Lazy) else members(value)

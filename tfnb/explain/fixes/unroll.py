@@ -16,13 +16,13 @@ from tfnb.errors import Span
 from tfnb.explain.fixes.edits import Edit, escaped, indentation, is_json, spliced
 from tfnb.explain.fixes.trial import Proposal
 from tfnb.explain.flow import site_of
-from tfnb.explain.lookup import Probe, encloses, parts
+from tfnb.explain.lookup import Probe, encloses
 from tfnb.explain.story import listed
 from tfnb.graphs.blocks import BlockGraph
 from tfnb.graphs.model import Rule
 from tfnb.lang import syntax
 from tfnb.lang.loops import pairs_of
-from tfnb.lang.references import Reference
+from tfnb.lang.references import Reference, walk_syntax
 from tfnb.lang.syntax import Expression
 from tfnb.lang.values import Mapping, Sequence, Value
 
@@ -72,7 +72,7 @@ def _rewrite(cell: Cell[Any], reference: Reference, unroll: bool) -> Edit | None
     keys = list(call.value.keys) if call.status == DONE else []  # a for over a literal list can do without them
     if code is None or len(keys) > _MOST_KEYS:
         return None
-    around = [node for node in parts(code) if encloses(node.span, reference.span)][::-1]
+    around = [node for node in walk_syntax(code) if encloses(node.span, reference.span)][::-1]
     in_template = {id(node.loop) for node in around if isinstance(node, syntax.TemplateFor)}
     loop = next((node for node in around if isinstance(node, syntax.For)), None)
     splat = next((node for node in around if isinstance(node, syntax.Splat)), None)
@@ -161,7 +161,7 @@ def _rounds(cell: Cell[Any], loop: syntax.For, reference: Reference, keys: list[
 def _substituted(cell: Cell[Any], body: Expression, names: Round, bound: dict[str, Value]) -> str | None:
     """One round's code. A module's key becomes a literal as a whole, however it was computed."""
     changes: list[Edit] = []
-    for node in parts(body):
+    for node in walk_syntax(body):
         if any(encloses(edit.span, node.span) for edit in changes):
             continue
         if isinstance(node, syntax.For) and {node.key_name, node.value_name} & names.keys():
