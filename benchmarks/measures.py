@@ -12,7 +12,7 @@ from pathlib import Path
 import cases
 import record
 from browser import lab
-from timing import Missing, Result, faster, median_time, python, seconds, terraform_plan_time, within
+from timing import Missing, Result, faster, median_time, python, terraform_plan_time, within
 
 import tfnb
 
@@ -84,15 +84,17 @@ def scaling(repeats: int) -> Iterator[Result]:
     for shape, engine in itertools.product(shapes, ("1.x", "per-instance")):
         with tempfile.TemporaryDirectory() as folder:
             cases.write(shapes[shape], Path(folder))
-            (small, _), (large, peak) = (_round(folder, engine, n, repeats) for n in (5_000, 50_000))
+            # The sizes take turns, so that a slow spell of the machine falls on both.
+            runs = [(n, _round(folder, engine, n)) for _ in range(repeats) for n in (5_000, 5_000, 50_000, 5_000)]
+        small, large = (statistics.median(took for n, (took, _) in runs if n == size) for size in (5_000, 50_000))
+        peak = max(peak for _, (_, peak) in runs)
         work = f"Plan, apply, plan: {shape}, {engine}, 50,000 each"
         yield within(work, large, "5,000 each", small, 13)
-        yield Result("Its peak memory", seconds(large), peak, "MB", 1000, False)
+        yield Result("Its peak memory", "100,000 instances", peak, "MB", 1000, False)
 
 
-def _round(folder: str, engine: str, n: int, repeats: int) -> list[float]:
-    runs = [map(float, python(ROUND, folder, engine, n).split()) for _ in range(repeats)]
-    return [statistics.median(column) for column in zip(*runs, strict=True)]
+def _round(folder: str, engine: str, n: int) -> list[float]:
+    return [float(figure) for figure in python(ROUND, folder, engine, n).split()]
 
 
 def vpc_against_peers(repeats: int) -> Iterator[Result]:
