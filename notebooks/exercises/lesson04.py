@@ -47,12 +47,12 @@ exercise = Exercise(
           host = azurerm_databricks_workspace.lab.workspace_url
         }
 
-        data "databricks_current_user" "me" {
+        data "databricks_current_user" "scientist" {
           depends_on = [azurerm_databricks_workspace.lab]
         }
 
         locals {
-          user = data.databricks_current_user.me.alphanumeric
+          user = data.databricks_current_user.scientist.alphanumeric
         }
 
         resource "databricks_secret_scope" "team" {

@@ -72,7 +72,7 @@ def test_a_new_workspace_brings_the_error_back_but_for_the_what_if():
     with pytest.raises(tfnb.Error, match="not configured"):
         actions(shown)
     switch(shown, "what-if")
-    assert actions(shown)["data.databricks_current_user.me"] == ["read"]
+    assert actions(shown)["data.databricks_current_user.scientist"] == ["read"]
     assert not shown.plan.apply().errors
 
 
