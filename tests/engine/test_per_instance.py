@@ -291,6 +291,14 @@ def test_a_target_gets_round_an_unknown_count_that_an_output_names():
     assert short(tfnb.parse(text).plan(engine=ENGINE, target="terraform_data.a").changes) == ["a"]
 
 
+def test_a_splat_in_a_local_is_read_by_element_and_put_together_once():
+    local = "locals { ids = terraform_data.a[*].id }\n"
+    text = blocks(a="count = 2", b="count = 2\ninput = local.ids[count.index]", c="count = 2\ninput = local.ids")
+    plan = tfnb.parse(local + text).plan(engine=ENGINE)
+    assert waits(plan) == {"b[0]": ["a[0]"], "b[1]": ["a[1]"], "c[0]": ["a[0]", "a[1]"], "c[1]": ["a[0]", "a[1]"]}
+    assert short(edge.source for edge in plan.order.edges if edge.target == "local.ids (all)") == ["c[0]", "c[1]"]
+
+
 def test_a_targeted_apply_keeps_an_output_that_reads_only_keys():
     config = tfnb.parse(blocks(b="count = 3") + '\noutput "n" { value = length(terraform_data.b) }')
     assert config.plan(engine=ENGINE, target="terraform_data.b").apply().outputs == {"n": 3}

@@ -14,6 +14,7 @@ from tfnb.errors import Diagnostic, Error
 from tfnb.graphs.model import Edge, Loop, Node, Rule, Waits
 
 _LONGEST_SHOWN = 12
+_BLAME = {Rule.DEPENDS_ON: 0, Rule.WHOLE_MODULE: 1, Rule.REFERENCE: 2}  # whose line the error shows
 
 
 def cycle_diagnostics(graph: Waits, keyless: bool = False) -> list[Diagnostic]:
@@ -49,7 +50,7 @@ def _diagnostic(graph: Waits, loop: Loop, members: Iterable[str]) -> Diagnostic:
     ]
     if len(steps) > _LONGEST_SHOWN:
         steps[_LONGEST_SHOWN - 2 : -1] = [f"  ... {len(steps) - _LONGEST_SHOWN + 1} more"]
-    blamed = [edge for edge in loop.edges if edge.rule is Rule.WHOLE_MODULE] or [e for e in loop.edges if e.range]
+    blamed = sorted((edge for edge in loop.edges if edge.range), key=lambda edge: _BLAME.get(edge.rule, len(_BLAME)))
     detail = "\n".join(["Nothing here can go first:", *steps])
     return Diagnostic(f"Cycle: {names}", detail, blamed[0].range if blamed else None, cause=CycleFound(graph, loop))
 

@@ -10,6 +10,7 @@ from tfnb.config.model import Check, Output, Variable
 from tfnb.engine import conditions
 from tfnb.engine.cells import Cell
 from tfnb.engine.conditions import check_conditions
+from tfnb.engine.shared import shared
 from tfnb.errors import Error, Span, error
 from tfnb.graphs.provider_lookup import Provider
 from tfnb.lang.convert import ConversionError
@@ -58,7 +59,7 @@ class VariableCell(NamedCell[Variable]):
         value = evaluate_lazily(argument.expression, module.call_scope())
         untouched = not variable.sensitive and (variable.constraint is None or variable.constraint.type == DYNAMIC)
         if isinstance(value, Lazy) and untouched:
-            return value
+            return shared(value, self)
         given, last = force(value), module.walk.last_converted.get(variable)
         if last is None or last[0] is not given:  # every instance may be given the same long list
             finished = finish_variable(variable, given, argument.expression.span, root=False, rules=module.walk.rules)
@@ -82,7 +83,7 @@ class LocalCell(NamedCell[Attribute]):
 
     def compute(self) -> Value | Lazy:
         self.module.enter()
-        return evaluate_lazily(self.declared.expression, self.module.scope())
+        return shared(evaluate_lazily(self.declared.expression, self.module.scope()), self)
 
 
 class OutputCell(NamedCell[Output]):
@@ -96,7 +97,7 @@ class OutputCell(NamedCell[Output]):
         enforce = module.walk.enforces_conditions
         check_conditions(output.preconditions, scope, conditions.OUTPUT_PRECONDITION, enforce)
         if module.parent and not output.sensitive and not output.constraint:
-            return evaluate_lazily(output.expression, scope)
+            return shared(evaluate_lazily(output.expression, scope), self)
         value = self._converted(evaluate(output.expression, scope))
         if not module.walk.rules.modern_language:
             return mark(value, output.sensitive and not module.parent)

@@ -140,7 +140,7 @@ def _touches(cause: object, loop: Loop) -> bool:
 def _verdict(walk: PlanWalk | Error, loop: Loop) -> str:
     problems = problems_of(walk)
     if any(_touches(problem.cause, loop) for problem in problems):
-        return "The loop is real: the instances themselves need one another, so one of these links has to go."
+        return "The loop is real: the instances themselves wait for one another, so one of these links has to go."
     if problems and (isinstance(walk, Error) or _stopped_short(walk, loop)):
         return f"{_UNDECIDED}, because of another error: {problems[0].summary}."
     return _NOT_REAL
