@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from tfnb.addresses import Address, natural_order, without_keys
+from tfnb.addresses import Address, natural_order
 from tfnb.engine.applying import ApplyWalk
 from tfnb.engine.cells import DONE
 from tfnb.engine.named_values import NamedCell, OutputCell
@@ -16,6 +16,7 @@ from tfnb.engine.records import CREATE_THEN_DELETE, DELETE, FORGET, NO_OP, Event
 from tfnb.engine.resources import ResourceCell
 from tfnb.engine.schedule import Schedule
 from tfnb.engine.walk import distinct
+from tfnb.engine.warnings import unmatched_durations
 from tfnb.errors import Diagnostic, did_you_mean, error
 from tfnb.graphs.operations import Operation
 from tfnb.lang.scope import force
@@ -36,13 +37,13 @@ def run_plan(
         operation = work.steps[name][0]
         status = "failed" if name in schedule.failed else "done"
         events.append(Event(operation.instance, operation.action, start, end, status, name, ready))  # type: ignore[arg-type]
-    skipped = [name for name, (step, _) in work.steps.items() if step.node().action and name not in schedule.started]
+    skipped = [name for name, (step, _) in work.steps.items() if name not in schedule.started and step.node().action]
     return RunRecord(
         _final_state(work.walk, bool(events), schedule.now),
         tuple(events),
         tuple(sorted(skipped, key=natural_order)),
         (*work.failures, *work.walk.errors()),
-        tuple(distinct([*work.walk.warnings, *_unused_durations(plan, durations)])),
+        tuple(distinct([*work.walk.warnings, *unmatched_durations(plan.blocks, durations)])),
         schedule.now,
         tuple(schedule.critical_path()),
         parallelism,
@@ -66,24 +67,28 @@ class _Operations:
         )
 
     def pass_through(self, name: str, now: float) -> bool:
+        self.walk.set_time(now)
+        return self._leave_unchanged(self.steps[name][1]) if name in self.steps else self._evaluate_values(name)
+
+    def _leave_unchanged(self, change: PlannedChange) -> bool:
+        """The provider is not called: the object is forgotten, or has its conditions checked."""
         walk = self.walk
-        walk.set_time(now)
-        if name in self.steps:
-            change = self.steps[name][1]
-            if change.actions == FORGET:
-                return bool(walk.cloud.remove(change.name))
-            cell = walk.cell_for(change)
-            assert change.after
-            return bool(walk.attempt(cell, lambda: walk.evaluate(cell))) and walk.check_postconditions(
-                cell, change.after
-            )
-        if walk.rules.per_instance:
-            planned = self._values.get(name)
-            return not planned or walk.cells.settle(
-                walk.module_at(planned.module.path).cell(type(planned), planned.declared)
-            )
-        node = self.plan.order.nodes[name]
-        return node.kind == "junction" or walk.settle_all(walk.cells_of(node.block or name))
+        if change.actions == FORGET:
+            walk.cloud.remove(change.name)
+            return True
+        cell = walk.cell_for(change)
+        assert change.after
+        return bool(walk.attempt(cell, lambda: walk.evaluate(cell))) and walk.check_postconditions(cell, change.after)
+
+    def _evaluate_values(self, name: str) -> bool:
+        """A node stands for one cell with recorded reads, and otherwise for one in each module instance."""
+        walk, node = self.walk, self.plan.order.nodes[name]
+        if not walk.rules.per_instance:
+            return node.kind == "junction" or walk.settle_all(walk.cells_of(node.block or name))
+        planned = self._values.get(name)
+        if planned is None:
+            return True
+        return walk.cells.settle(walk.module_at(planned.module.path).cell(type(planned), planned.declared))
 
     def start(self, name: str, now: float) -> float:
         operation, change = self.steps[name]
@@ -144,16 +149,6 @@ class _Operations:
         return 1.0
 
 
-def _unused_durations(plan: PlanRecord, durations: Mapping[str, float]) -> Iterator[Diagnostic]:
-    """An instance that is not in this plan is no slip, since one set of durations may serve many plans."""
-    blocks = {node.block for node in plan.blocks.waits.nodes.values() if node.block}
-    known = blocks | {block.split(".")[-2] for block in blocks}
-    for name in durations:
-        if without_keys(name).removesuffix(" (destroy)") not in known:
-            detail = f"No type or block is called that.{did_you_mean(name, sorted(known))}"
-            yield Diagnostic(f"The duration of {name} matches nothing", detail, severity="warning")
-
-
 def _names_of(operation: Operation) -> tuple[str, str, str]:
     return operation.instance, operation.address.resource, operation.block
 
@@ -193,9 +188,11 @@ def _final_outputs(walk: ApplyWalk) -> dict[str, Value]:
         if change.actions == DELETE:
             outputs.pop(name, None)
         elif (cell := walk.root.cell(OutputCell, walk.root.declared.outputs[name])).status == DONE:
-            outputs[name] = transform(value, _unknown_as_null) if first_unknown(value := force(cell.value)) else value
+            value = force(cell.value)
             if isinstance(unmark(value), Null):
-                del outputs[name]
+                outputs.pop(name, None)
+            else:
+                outputs[name] = transform(value, _unknown_as_null) if first_unknown(value) else value
     return dict(sorted(outputs.items()))
 
 

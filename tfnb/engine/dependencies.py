@@ -85,10 +85,11 @@ def remembered(state: Snapshot, changes: Iterable[PlannedChange], configured: Co
     for change in changes:
         if change.name not in state.objects or change.address.mode != "managed":
             listed = configured.instances(change.name)
-            blocks = own_module_only(change.address, configured.blocks(change.address.block))
-            dependencies.add(change.name, change.address, blocks if listed is None else listed)
-    for name, item in sorted(state.objects.items(), key=lambda pair: pair[1].deposed is not None):
-        instance = str(item.address) if item.deposed else name
+            if listed is None:
+                listed = own_module_only(change.address, configured.blocks(change.address.block))
+            dependencies.add(change.name, change.address, listed)
+    for item in sorted(state.objects.values(), key=lambda item: item.deposed is not None):
+        instance = str(item.address)
         if instance not in dependencies.lists:
             # Terraform orders a deposed object by the current one's list, so alone it has none.
             alone = item.deposed and not rules.per_instance

@@ -14,7 +14,7 @@ def plan_destroy(
 ) -> tuple[dict[str, PlannedChange], dict[str, str | None]]:
     """The deletes and, for each instance that they take, the one whose delete pulled it in."""
     graph = configured.graph
-    instances = {name: str(item.address) if item.deposed else name for name, item in state.objects.items()}
+    instances = {name: str(item.address) for name, item in state.objects.items()}
     taken: dict[str, str | None] = dict.fromkeys(instances.values())
     if options.targets:
         named = [instances[name] for name, item in state.objects.items() if options.is_targeted(item.address)]

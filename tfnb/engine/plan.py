@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 
@@ -149,21 +148,15 @@ def _note_moves(walk: PlanWalk, changes: dict[str, PlannedChange]) -> None:
 
 def _refreshed_state(walk: PlanWalk, changes: dict[str, PlannedChange], configured: Configured) -> Snapshot:
     """What planning alone changes in the state: data source results, dependency lists and create_before_destroy."""
-    objects = dict(_kept_objects(walk))
+    # Old results of data sources are dropped, unless this plan may not reach their block.
+    partial_plan = walk.options.targets or walk.options.destroy
+    objects = {name: item for name, item in walk.stored.items() if partial_plan or item.address.mode == "managed"}
     for name, change in changes.items():
         if change.address.mode == "data" and change.actions == NO_OP and change.after:
             objects[name] = StoredObject(change.address, change.after, change.provider)
         elif change.address.mode == "managed" and change.before and change.after:
             objects[name] = configured.refreshed(objects[name], change, walk.options.refresh)
     return replace(walk.options.state, objects=objects)
-
-
-def _kept_objects(walk: PlanWalk) -> Iterator[tuple[str, StoredObject]]:
-    """Old results of data sources are dropped, unless this plan does not reach their block."""
-    for name, item in walk.stored.items():
-        partial_plan = walk.options.targets or walk.options.destroy
-        if item.address.mode == "managed" or partial_plan:
-            yield name, item
 
 
 def _enforce_prevent_destroy(graph: BlockGraph, changes: dict[str, PlannedChange]) -> None:

@@ -31,12 +31,11 @@ def _among_instances(cell: ResourceCell, edges: list[Edge]) -> Waits:
     ordered = list(names.values())
     for edge in edges:
         key = instance_key(edge)
+        if key is not None and key not in names:
+            continue
+        rule = Rule.WHOLE_BLOCK if key is None and edge.rule is Rule.REFERENCE else edge.rule
         for position, name in enumerate(ordered):
-            named = (
-                [names[key]] if key in names and key is not None else [ordered[position - 1], ordered[0], *ordered[1:2]]
-            )
-            for target in named if key is None or key in names else ():
-                rule = Rule.WHOLE_BLOCK if key is None and edge.rule is Rule.REFERENCE else edge.rule
+            for target in [ordered[position - 1], *ordered[:2]] if key is None else [names[key]]:
                 graph.connect(edge._replace(source=name, target=target, rule=rule))
     return graph
 

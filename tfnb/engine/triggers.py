@@ -35,10 +35,11 @@ def _fired(
     module.walk.cells.where = entry.span
     keys, path = module.read(other).keys, _steps(entry, scope)[1:]
     if path and (other.block.resource.count or other.block.resource.for_each):
-        name, instances, path = other.instance(path[0]).name, [other.instance(path[0])] * (path[0] in keys), path[1:]
-        for instance in instances:
+        key, *path = path
+        instance = other.instance(key)
+        if key in keys:
             module.read(instance)
-        changes = [instance.change for instance in instances if instance.change]
+        name, changes = instance.name, [instance.change] if instance.change else []
     else:
         name, changes = other.address, other.every_instance().sample_of_changes()
     if not changes and not is_leaving(name):

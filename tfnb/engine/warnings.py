@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
-from tfnb.addresses import Address
+from tfnb.addresses import Address, without_keys
 from tfnb.engine.order import operations
 from tfnb.engine.planning import PlanWalk
 from tfnb.engine.records import PlannedChange
 from tfnb.engine.resources import InstanceCell
 from tfnb.errors import Diagnostic, did_you_mean
+from tfnb.graphs.blocks import BlockGraph
 from tfnb.graphs.model import Waits
 from tfnb.graphs.targeting import contains
 
@@ -42,6 +43,16 @@ def unmatched_addresses(walk: PlanWalk) -> Iterator[Diagnostic]:
     for address in options.replace:
         if address not in exact:
             yield _unmatched("replace address", address, known, walk)
+
+
+def unmatched_durations(graph: BlockGraph, durations: Mapping[str, float]) -> Iterator[Diagnostic]:
+    """An instance that is not in this plan is no slip, since one set of durations may serve many plans."""
+    blocks = {node.block for node in graph.waits.nodes.values() if node.block}
+    known = blocks | {block.split(".")[-2] for block in blocks}
+    for name in durations:
+        if without_keys(name).removesuffix(" (destroy)") not in known:
+            detail = f"No type or block is called that.{did_you_mean(name, sorted(known))}"
+            yield Diagnostic(f"The duration of {name} matches nothing", detail, severity="warning")
 
 
 def _unmatched(what: str, address: Address, known: list[Address], walk: PlanWalk) -> Diagnostic:

@@ -67,7 +67,7 @@ def _tell_instance(story: Story, plan: PlanRecord, change: PlannedChange, attrib
     if attribute is not None and cell and change.after:
         tell_attribute(story, plan, cell, attribute)
         return
-    if options.targets and not targets.is_target(plan, change):
+    if not options.is_targeted(change.address):
         targets.tell_taken(story, plan, change)
     if change.actions == NO_OP and cell and cell.kind == "data":
         story.headline = f"{name} is read during plan, not deferred until apply."
@@ -88,7 +88,7 @@ def _tell_instance(story: Story, plan: PlanRecord, change: PlannedChange, attrib
 def _tell_destroy(story: Story, plan: PlanRecord, change: PlannedChange) -> None:
     if not plan.options.targets:
         story.add(change.name, f"This is a destroy plan, and {change.name} is in the state.", change.span)
-    elif targets.is_target(plan, change):
+    elif plan.options.is_targeted(change.address):
         story.add(change.name, f"This is a destroy plan, and its target names {change.name}.", change.span)
     else:
         targets.tell_destroyed_with(story, plan, change)

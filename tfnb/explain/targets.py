@@ -12,11 +12,6 @@ from tfnb.explain.instances import tell_need
 from tfnb.explain.lookup import instance_cell
 from tfnb.explain.story import Story, listed
 from tfnb.explain.waits import tell_edges
-from tfnb.graphs.targeting import contains
-
-
-def is_target(plan: PlanRecord, change: PlannedChange) -> bool:
-    return any(contains(target, change.address) for target in plan.options.targets)
 
 
 def tell_taken(story: Story, plan: PlanRecord, change: PlannedChange) -> None:
@@ -29,7 +24,7 @@ def tell_taken(story: Story, plan: PlanRecord, change: PlannedChange) -> None:
     if change.address.block not in upstream:
         return
     route = dag.path_to(change.address.block, upstream)
-    targets = [other.name for other in plan.changes.values() if is_target(plan, other)]
+    targets = [other.name for other in plan.changes.values() if plan.options.is_targeted(other.address)]
     start = [target for target in targets if plan.changes[target].address.block == route[0]] or route[:1]
     story.add(
         route[0], f"The target {listed(start)} takes along all that its block waits for.", waits.nodes[route[0]].range
